@@ -1,0 +1,29 @@
+"""What to say when a user names a column that a table does not have."""
+
+import difflib
+from collections.abc import Hashable, Iterable
+
+_MOST_LISTED = 12
+
+
+def listing(items: Iterable[object], most: int = _MOST_LISTED) -> str:
+    """Items for a message, cut short when they are many.
+
+    >>> listing("abcde", most=2)
+    'a, b and 3 more'
+    """
+    words = [str(item) for item in items]
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def no_such_column(name: Hashable, columns: Iterable[Hashable]) -> str:
+    """A message that suggests the nearest name, or else lists the columns.
+
+    >>> no_such_column("speceis", ["island", "Species"])
+    "There is no column 'speceis'. Did you mean 'Species'?"
+    """
+    known = list(columns)
+    folded = {str(column).casefold(): column for column in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    advice = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"The columns are: {listing(known)}."
+    return f"There is no column {name!r}. {advice}"

@@ -1,0 +1,158 @@
+"""What a column of text holds: booleans, numbers, dates or levels."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from trees.common.names import listing
+from trees.reading.cells import Cells
+from trees.reading.dates import ORDERS, is_date, read_dates
+from trees.reading.levels import nominal
+from trees.reading.numbers import decimal_marks, is_number, read_numbers
+
+# These stand for a missing cell only among numbers, dates or booleans: NA is also Namibia and North America.
+_NOT_AVAILABLE = {
+    spelling
+    for word in ("NA", "N/A", "NaN", "NaT", "NULL", "<NA>", "#N/A", "\\N")
+    for spelling in (word, word.lower(), word.upper(), word.capitalize())
+}
+_SPREADSHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_LEADING_ZERO = re.compile(r"^0\d+$", re.MULTILINE)
+_FEW = 10  # so few whole numbers may be levels, as in 0, 1, 2, 3+
+_STRAY_SHARE, _STRAY_SPELLINGS = 0.1, 3  # words this rare, or this alike, do not belong among the numbers
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+@dataclass
+class ColumnReader:
+    """Reads the columns of one file under its conventions, and keeps a note of what it changed."""
+
+    decimal: str | None = None
+    dates: str | None = None
+    letter_case: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def infer(self, cells: Cells) -> Any:
+        """The column as whatever kind its cells show."""
+        known = cells.without(_NOT_AVAILABLE | _SPREADSHEET_ERRORS)
+        if len(known.values) and all(text.lower() in ("true", "false") for text in known.values):
+            truth = known.spread(np.array([text.lower() == "true" for text in known.values]), False)
+            return pd.arrays.BooleanArray(truth, known.codes < 0) if (known.codes < 0).any() else truth
+        if self._holds_numbers(known):
+            return self.numbers(cells)
+        if _holds_dates(known):
+            return self.moments(cells)
+        return self.levels(cells)
+
+    def levels(self, cells: Cells) -> pd.Categorical:
+        """The column as levels, spelt as in the file."""
+        return nominal(without_gaps_among_codes(cells), self.letter_case, self.notes)
+
+    def numbers(self, cells: Cells) -> NDArray[Any]:
+        """The column as numbers: integers if it is complete and has no fraction."""
+        cells = self._without_gaps(cells)
+        numbers, units = read_numbers(cells.values, self._decimal_mark(cells))
+        unit = _usual(units[~np.isnan(numbers)])
+        _refuse_strays(cells, np.isnan(numbers) | ((units != unit) & (numbers != 0)), "numbers")
+        if unit:
+            self.notes.append(f"Column {cells.name!r} was read as numbers, without their {unit!r}.")
+        column = cells.spread(numbers, np.nan)
+        whole = (np.abs(column) < _LARGEST_EXACT_INTEGER).all() and (numbers % 1 == 0).all()
+        return column.astype(np.int64) if whole else column
+
+    def moments(self, cells: Cells) -> NDArray[Any]:
+        """The column as dates."""
+        cells = self._without_gaps(cells)
+        readings = [read_dates(cells.values, order) for order in ([self.dates] if self.dates else ORDERS)]
+        best, *others = sorted(readings, key=lambda moments: np.isnat(moments).sum())
+        _refuse_strays(cells, np.isnat(best), "dates")
+        for other in others:
+            if not np.isnat(other).any() and (other != best).any():
+                raise ValueError(
+                    f"{cells.quote(int(np.argmax(other != best)))}, and none of its dates shows whether "
+                    "the day or the month comes first. Pass `dates='dmy'` or `dates='mdy'`."
+                )
+        return cells.spread(best, np.datetime64("NaT"))
+
+    def _holds_numbers(self, cells: Cells) -> bool:
+        """Whether the column is meant as numbers, even if some of its cells are not."""
+        if not len(cells.values):
+            return True
+        numbers, units = read_numbers(cells.values, [*decimal_marks(cells.values), "."][0])
+        read, counts = ~np.isnan(numbers), cells.counts()
+        whole = (numbers[read] == np.floor(numbers[read])).all()
+        if not read.any() or (whole and _LEADING_ZERO.search("\n".join(cells.values))):
+            return False  # words, or codes such as 007
+        few = whole and read.sum() <= _FEW
+        unit = _usual(units[read])
+        if unit.isalpha() and (few or (whole and not any(" " in text for text in cells.values[:_FEW]))):
+            return False  # 1st, 4G, 12B, "36 months"
+        words = ~read | ((units != unit) & (units != "") & (unit == ""))
+        if not words.any():
+            return True
+        if few and counts[~words].mean() >= 2:
+            self.notes.append(
+                f"{cells.quote(int(np.argmax(words)))} among a few whole numbers, so all were read as "
+                f"levels. If it marks a missing cell, pass `missing=[{cells.values[words][0]!r}]`."
+            )
+            return False
+        return _are_strays(words, counts)
+
+    def _decimal_mark(self, cells: Cells) -> str:
+        marks = decimal_marks(cells.values)
+        if len(marks) < 2:
+            return marks[0] if marks else self.decimal or "."
+        if self.decimal:
+            return self.decimal
+        unclear = next(i for i, text in enumerate(cells.values) if "." in text or "," in text)
+        raise ValueError(
+            f"{cells.quote(unclear)}, and nothing in the file shows whether that mark separates decimals or "
+            "thousands. Name the decimal mark: `decimal='.'` or `decimal=','`."
+        )
+
+    def _without_gaps(self, cells: Cells) -> Cells:
+        if errors := sorted(_SPREADSHEET_ERRORS.intersection(cells.values)):
+            self.notes.append(f"In column {cells.name!r}, {listing(errors)} was read as missing.")
+        return cells.without(_NOT_AVAILABLE | _SPREADSHEET_ERRORS)
+
+
+def without_gaps_among_codes(cells: Cells) -> Cells:
+    """The cells with NA missing if every other one is a number; among words it is a word."""
+    known = cells.without(_NOT_AVAILABLE)
+    return known if all(map(is_number, known.values)) else cells
+
+
+def _holds_dates(cells: Cells) -> bool:
+    if not any(map(is_date, cells.values[:_FEW])):
+        return False
+    words = np.logical_and.reduce([np.isnat(read_dates(cells.values, order)) for order in ORDERS])
+    return not words.all() and _are_strays(words, cells.counts())
+
+
+def _are_strays(words: NDArray[np.bool_], counts: NDArray[np.intp]) -> bool:
+    rare = counts[words].sum() <= _STRAY_SHARE * counts.sum()
+    return bool(rare or words.sum() <= min(_STRAY_SPELLINGS, (~words).sum() / 2))
+
+
+def _usual(units: NDArray[np.object_]) -> str:
+    return Counter(units).most_common(1)[0][0] if units.any() else ""
+
+
+def _refuse_strays(cells: Cells, strays: NDArray[np.bool_], kind: str) -> None:
+    if not strays.any():
+        return
+    first = int(np.argmax(strays))
+    row, others = cells.row_of(first), cells.counts()[strays].sum() - 1
+    more = f" (and {others:,} more such cells)" if others else ""
+    at_an_end = row in (cells.rows[0], cells.rows[-1])
+    raise ValueError(
+        f"{cells.quote(first)}, unlike the {kind} around it{more}. "
+        f"Correct it, or pass `missing=[{cells.values[first][:60]!r}]` to read it as missing, "
+        + (f"`skip_rows=[{row}]` if that row holds units or totals, " if at_an_end else "")
+        + f"or `categorical=[{cells.name!r}]` to read the column as levels."
+    )
