@@ -1,0 +1,181 @@
+"""DATA and the options that say how to read it, for every command that takes a table.
+
+Under `@data_options` a command gets one argument, `data`. It calls `data.problem()` for features and a
+target, or `data.table(like=model)` for rows to predict.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+from trees import datasets
+from trees.cli.messages import note
+from trees.common.names import listing
+from trees.fitting import TASKS, Task, task_of
+from trees.formula import parse_formula
+from trees.reading import describe_columns, find_column, read_table, with_kinds
+
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Features and a target, from which the rows with no target have been left out."""
+
+    name: str
+    X: pd.DataFrame
+    y: pd.Series
+    task: Task
+    rows_left_out: int
+
+    def __str__(self) -> str:
+        """What the command understood."""
+        heading = f"{self.name}: {len(self.y):,} rows, {self.X.shape[1]:,} features"
+        if self.rows_left_out:
+            heading += f" ({self.rows_left_out:,} more left out for having no target)"
+        if self.task == "classification":
+            values = listing((f"{label} {n:,}" for label, n in self.y.value_counts().items()), most=6)
+        else:
+            values = f"{self.y.min():g} to {self.y.max():g}"
+        return f"{heading}\nTarget: {self.y.name} ({self.task}: {values})\n{describe_columns(self.X)}\n"
+
+
+@dataclass(frozen=True)
+class Data:
+    """A file, `-` for standard input or the name of a bundled table, and what the user said about it."""
+
+    source: str
+    reading: dict[str, Any]
+    target: str | None = None
+    task: Task | None = None
+
+    @property
+    def bundled(self) -> bool:
+        """Whether the source is a bundled table. A file of the same name comes first."""
+        return self.source in datasets.names() and not Path(self.source).is_file()
+
+    def table(self, like: Any = None) -> pd.DataFrame:
+        """The whole table; given a fitted model, with its columns of the kinds that the model knows."""
+        if self.bundled:
+            for name in self.reading.keys() & _FILE_OPTIONS.keys() - {"missing"}:
+                raise ValueError(
+                    f"--{name.replace('_', '-')} is for files, and {self.source} is a bundled table."
+                )
+            return with_kinds(datasets.load_table(self.source), like=like, **self.reading)
+        if self.source != "-" and not Path(self.source).exists():
+            raise ValueError(
+                f"There is no file {self.source!r}, nor a bundled table of that name "
+                f"({', '.join(datasets.names())})."
+            )
+        return read_table(sys.stdin.buffer if self.source == "-" else self.source, like=like, **self.reading)
+
+    def problem(self) -> Problem:
+        """The table as features and a target. Print the result to show what was understood."""
+        table = self.table()
+        if table.shape[1] == 1:
+            raise ValueError(
+                f"There is only one column, {table.columns[0]!r}. If there should be more, pass --separator."
+            )
+        target, features = parse_formula(self._formula(table), table.columns)
+        kept = table[table[target].notna()]
+        if kept.empty:
+            raise ValueError(f"The target {target!r} is missing in every row.")
+        y = kept[target]
+        task = task_of(y, self.task)
+        if task == "classification" and y.dtype.kind == "f" and (y % 1 == 0).all():
+            y = y.astype("int64")  # only its missing cells had made the labels 0 and 1 into 0.0 and 1.0
+        name = "standard input" if self.source == "-" else Path(self.source).name
+        return Problem(name, kept[features], y, task, len(table) - len(kept))
+
+    def _formula(self, table: pd.DataFrame) -> Any:
+        if self.target is not None:
+            return self.target if "~" in self.target else find_column(self.target, table.columns)
+        if self.bundled:
+            return datasets.info(self.source).target
+        note(f"The last column, {table.columns[-1]!r}, is taken as the target; --target names another.")
+        return table.columns[-1]
+
+
+def _orders(
+    ctx: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[str] | None]:
+    pairs = (each.partition("=") for each in given)
+    return {
+        name: [level.strip() for level in order.split(",")] if order else None for name, _, order in pairs
+    }
+
+
+def _option(name: str, metavar: str | None, help: str, **settings: Any) -> tuple[str, Callable[[Any], Any]]:
+    return name.replace("-", "_"), click.option(f"--{name}", metavar=metavar, help=help, **settings)
+
+
+_COLUMN_OPTIONS = dict(
+    [
+        _option(
+            "drop", "COLUMN", "Leave a column out. Repeat it, or list several with commas.", multiple=True
+        ),
+        _option("categorical", "COLUMN", "Read a column's values as levels, even numbers.", multiple=True),
+        _option(
+            "ordinal",
+            "COLUMN[=A,B,C]",
+            "Read a column as ordered levels, lowest first: size=small,medium,large.",
+            multiple=True,
+            callback=_orders,
+        ),
+    ]
+)
+_FILE_OPTIONS = dict(
+    [
+        _option("missing", "WORD", "One more spelling of a missing cell, such as -999.", multiple=True),
+        _option("encoding", "NAME", "The file's encoding, such as cp1252.  [default: UTF-8]"),
+        _option("separator", "CHARACTER", "What stands between cells; 'tab' for a tab."),
+        _option("decimal", None, "The decimal mark.", type=click.Choice([".", ","])),
+        _option(
+            "dates", None, "Whether 01/02/2024 has its day or month first.", type=click.Choice(["dmy", "mdy"])
+        ),
+        _option(
+            "letter-case", None, "Whether Aa and aa are one level.", type=click.Choice(["merge", "keep"])
+        ),
+        _option("header", "ROW", "The row that names the columns; 0 if none does.", type=click.IntRange(0)),
+        _option(
+            "skip-rows", "ROW", "Leave out a row, counted from 1.", type=click.IntRange(1), multiple=True
+        ),
+        _option("sheet", "NAME", "The sheet of a workbook."),
+    ]
+)
+_TARGET_OPTIONS = dict(
+    [
+        _option(
+            "target", "COLUMN", "What to predict, or a formula: 'y ~ a + b'.  [default: the last column]"
+        ),
+        _option("task", None, "Whether the target holds classes or quantities.", type=click.Choice(TASKS)),
+    ]
+)
+
+
+def data_options(command: Command) -> Command:
+    """Give a command DATA, the target and the reading options, gathered in its argument `data`."""
+    return _gather(command, _TARGET_OPTIONS | _COLUMN_OPTIONS | _FILE_OPTIONS)
+
+
+def file_options(command: Command) -> Command:
+    """The same without the target and the columns' kinds, for a command whose model already knows them."""
+    return _gather(command, _FILE_OPTIONS)
+
+
+def _gather(command: Command, options: dict[str, Callable[[Any], Any]]) -> Command:
+    @functools.wraps(command)
+    def run(data: str, **arguments: Any) -> None:
+        given = {name: value for name in options if (value := arguments.pop(name)) not in (None, (), {})}
+        target, task = given.pop("target", None), given.pop("task", None)
+        command(data=Data(data, given, target, task), **arguments)
+
+    for option in reversed(options.values()):
+        run = option(run)
+    return click.argument("data")(run)
