@@ -1,0 +1,1 @@
+"""What every algorithm shares: the table, the tree, the skeleton, routing, impurity and pruning."""

@@ -1,0 +1,244 @@
+"""What all the estimators share: scikit-learn's protocol, from a DataFrame to a tree and back."""
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
+
+from trees.common.arrays import Floats, Ints
+from trees.common.conveniences import Conveniences
+from trees.common.jobs import in_pieces, job
+from trees.common.observer import Observer
+from trees.common.parameters import check_number, check_whole
+from trees.common.pruning import Training, check_pruning, prune_as_set
+from trees.common.skeleton import grow
+from trees.common.stopping import MEANINGS, Limits, Stop
+from trees.common.strategy import Strategy
+from trees.common.table import Table, encode_table
+from trees.common.text import count, one_line, outline, size_text
+from trees.common.tree import Tree
+
+CELLS_AT_ONCE = 1_000_000  # rows are encoded and predicted in pieces that stay in the processor's cache
+
+# What to do about a bare root, by the parameter that stopped it; "Lower it" if it is not listed.
+_REMEDIES = {
+    "max_depth": "Raise it",
+    "alpha_split": "Raise it",
+    "pruning": "Prune less",
+    "cp": "Lower it (a negative cp keeps splits that only sharpen probabilities), use equal priors",
+}
+
+
+class TreeEstimator(Conveniences, BaseEstimator):
+    """A subclass lists its parameters in `__init__`, checks them, and makes a `Strategy` from them."""
+
+    algorithm: ClassVar[str]  # as people write it
+    _classifies: ClassVar[bool]
+    _unlimited: ClassVar[dict[str, Any]] = {}  # what `full` sets, beyond the limits that all have
+
+    max_depth: int | None
+    min_samples_split: Any
+    pruning: Any
+    categorical: Sequence[str | int] | None
+    validation_fraction: float
+    random_state: Any
+    n_jobs: int | None
+
+    tree_: Tree
+    left_out_: dict[str, int]
+
+    @classmethod
+    def full(cls, **parameters: Any) -> Self:
+        """An estimator with every limit at its lowest and no pruning."""
+        lifted = {"max_depth": None, "min_samples_split": 2, "pruning": None}
+        return cls(**lifted | cls._unlimited | parameters)
+
+    # What a subclass supplies
+
+    def _check_parameters(self) -> None:
+        check_whole("max_depth", self.max_depth, 0, or_none=True)
+        check_whole("min_samples_split", self.min_samples_split, 0)
+        check_number("validation_fraction", self.validation_fraction, above=0, below=1)
+        check_pruning(self.pruning, classify=self._classifies)
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, int | np.integer) or self.n_jobs == 0):
+            raise ValueError(
+                f"n_jobs must be a number of threads, or None or -1 for all, not {self.n_jobs!r}."
+            )
+
+    def _usable_rows(self, table: Table) -> Table:
+        """The table less the rows that the algorithm leaves out."""
+        return table
+
+    def _strategy(self, table: Table) -> Strategy[Any]:
+        raise NotImplementedError
+
+    def _limits(self) -> Limits:
+        return Limits(self.max_depth, self.min_samples_split)
+
+    # Fitting
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow a tree on a DataFrame or an array, and prune it as `pruning` says."""
+        return self._fit(X, y, sample_weight, None)
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, observer: Observer | None) -> Self:
+        self._check_parameters()
+        with job(0, self.n_jobs):
+            table = encode_table(X, y, sample_weight, classify=self._classifies, categorical=self.categorical)
+            self._fit_table(table, observer)
+        return self
+
+    def _fit_table(self, table: Table, observer: Observer | None) -> None:
+        usable = self._usable_rows(table)
+        strategy = self._strategy(usable)
+        with job(strategy.work):
+            training = Training(strategy, observer)
+            tree = prune_as_set(self, self._grown(training), training)
+        self._adopt(tree, usable.left_out)
+
+    def _grown(self, training: Training) -> Tree:
+        """The algorithm's own tree, before anything that `pruning` asks for."""
+        strategy = training.strategy
+        return strategy.finish(grow(strategy, observer=training.observer), training.observer)
+
+    def _adopt(self, tree: Tree, left_out: dict[str, int]) -> None:
+        """Take on a tree, and the fitted attributes that follow from it."""
+        self.tree_, self.left_out_ = tree, left_out
+        self.n_features_in_ = len(tree.features)
+        self.__dict__.pop("feature_names_in_", None)
+        if tree.schema.by_name:
+            self.feature_names_in_ = np.array(tree.schema.names, dtype=object)
+
+    def _with_tree(self, tree: Tree) -> Self:
+        """A model like this fitted one, with another tree."""
+        model = copy.copy(self)
+        model._adopt(tree, self.left_out_)
+        return model
+
+    def _fitted_tree(self) -> Tree:
+        if "tree_" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
+        return self.tree_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    # Using the tree
+
+    def _for_each_row(self, X: Any, answer: Callable[[Floats], NDArray[Any]]) -> NDArray[Any]:
+        tree = self._fitted_tree()
+        frame = tree.schema.select(X, type(self).__name__)
+        n_rows, n_features = frame.shape
+        needed = tree.features_consulted
+        answers: dict[int, NDArray[Any]] = {}
+
+        def work(rows: slice) -> None:
+            piece = frame if rows == slice(0, n_rows) else frame.iloc[rows]
+            answers[rows.start] = answer(tree.schema.encode_selected(piece, needed))
+
+        with job(n_rows, self.n_jobs):
+            in_pieces(work, n_rows, 1, largest=max(CELLS_AT_ONCE // n_features, 10_000))
+        return np.concatenate([answers[start] for start in sorted(answers)])
+
+    def apply(self, X: Any) -> Ints:
+        """The id of the node where each row, or its heaviest fraction, ends."""
+        return self._for_each_row(X, lambda values: self.tree_.ids.take(self.tree_.apply(values)))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the impurity that the splits remove; all 0 for a lone root."""
+        importances = self._importances(self._fitted_tree())
+        return importances / importances.sum() if importances.any() else importances
+
+    def _importances(self, tree: Tree) -> Floats:
+        """The entropy, or the sum of squares, that each feature's splits remove."""
+        removed = tree.impurity - np.bincount(tree.parent[1:], tree.impurity[1:], len(tree))
+        inner = ~tree.is_leaf
+        totals = np.bincount(tree.split_feature[inner], removed[inner].clip(0), len(tree.features))
+        return totals.astype(np.float64)
+
+    def _setting(self, name: str) -> Any:
+        """The value in force of the parameter behind a stop."""
+        return getattr(self, name, None)
+
+    def _parameter_behind(self, stop: Stop) -> str | None:
+        name = stop.name.lower()
+        if stop in (Stop.PRUNED, Stop.MIN_GAIN, Stop.MAX_LEAVES, Stop.NOT_SIGNIFICANT):
+            name = "pruning"
+        return None if self._setting(name) is None else name
+
+    def why_bare_root(self) -> str | None:
+        """If the tree is only a root, what stopped it and how to lift that; otherwise None."""
+        root = self._fitted_tree().root
+        if not root.is_leaf:
+            return None
+        stop = Stop(self.tree_.stop[0])
+        why = f"The root ({size_text(root)}) is not split: {MEANINGS[stop]}"
+        lift = f"lift every limit with {type(self).__name__}.full() (--full in the command)"
+        if (name := self._parameter_behind(stop)) is not None:
+            return f"{why} ({name}={self._setting(name)!r}). {_REMEDIES.get(name, 'Lower it')}, or {lift}."
+        if stop == Stop.COLLAPSED:
+            return f"{why}. CHAID, or CART with a negative cp, keeps splits that only sharpen probabilities."
+        return f"{why}. To admit smaller branches, {lift}." if stop == Stop.NO_GAIN else f"{why}."
+
+    def to_text(self, *, max_depth: int | None = None) -> str:
+        """The tree as indented text, folded below `max_depth`."""
+        tree = self._fitted_tree()
+        check_whole("max_depth", max_depth, 0, or_none=True)
+        size = f"{count(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.max_depth}"
+        lines = [one_line(f"{self.algorithm} tree for {tree.target.name}: {size}"), *outline(tree, max_depth)]
+        notes = [f"Left out: {count(n, 'row')} with {reason}." for reason, n in self.left_out_.items()]
+        if (why := self.why_bare_root()) is not None:
+            notes.append(why)
+        return "\n".join([*lines, "", *notes] if notes else lines)
+
+
+class TreeClassifierBase(ClassifierMixin, TreeEstimator):
+    _classifies = True
+
+    classes_: NDArray[Any]
+
+    def _fit_table(self, table: Table, observer: Observer | None) -> None:
+        super()._fit_table(table, observer)
+        self._adopt_classes(table.sorted_classes())
+
+    def _adopt_classes(self, columns: Ints) -> None:
+        """Set `classes_` from their positions among the target's levels."""
+        labels = [self.tree_.target.levels[k] for k in columns]
+        plain = len(set(map(type, labels))) == 1 and isinstance(labels[0], int | float)
+        self.classes_ = np.array(labels) if plain else np.fromiter(labels, dtype=object)
+        self._class_columns = columns
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row."""
+        tree = self._fitted_tree()
+        position = np.zeros(len(tree.target.levels), np.intp)
+        position[self._class_columns] = np.arange(len(self.classes_))
+        return self.classes_.take(position).take(self._for_each_row(X, tree.predict))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each class, in the order of `classes_`."""
+
+        def answer(values: Floats) -> Floats:
+            probabilities = self.tree_.predict_proba(values)
+            if np.array_equal(self._class_columns, np.arange(probabilities.shape[1])):
+                return probabilities
+            probabilities = probabilities.take(self._class_columns, axis=1)
+            # Laplace's correction also gives a share to a declared class that was never seen.
+            return probabilities / probabilities.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]
+
+        return self._for_each_row(X, answer)
+
+
+class TreeRegressorBase(RegressorMixin, TreeEstimator):
+    _classifies = False
+
+    def predict(self, X: Any) -> Floats:
+        """The mean target of the leaf that each row reaches."""
+        return self._for_each_row(X, self._fitted_tree().predict)

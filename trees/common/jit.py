@@ -1,0 +1,184 @@
+"""Run a kernel as plain Python on a small table, and compiled by numba on a large one.
+
+A kernel is written once. Which way it runs changes the time it takes and nothing else, so a first tree
+never waits for the compiler, or even for `import numba`.
+"""
+
+import functools
+import hashlib
+import inspect
+import os
+import sys
+import threading
+import time
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from trees.common.arrays import Ints
+from trees.common.jobs import current_job, in_pieces
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+LARGE_JOB = 10_000  # cells; the interpreter needs most of a second for a tree on that many
+# Many small fits add up. After this many seconds in the interpreter, it pays to...
+WORTH_LOADING = 0.3  # ...load a kernel that is in the cache,
+WORTH_COMPILING = 12.0  # ...or compile one that is not.
+
+_OPTIONS = {"error_model": "numpy"}  # never fastmath: it reorders sums, and so moves ties
+_INLINE_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True}
+
+_lock = threading.RLock()
+_unregistered: list[Callable[[], object]] = []
+_method_names: set[str] = set()
+_seconds_interpreted = 0.0
+
+
+def jitable(function: F) -> F:
+    """Mark a plain function as one that kernels may call."""
+    _unregistered.append(lambda: _extending().register_jitable(**_OPTIONS)(function))
+    return function
+
+
+def inline(function: F) -> F:
+    """Like `jitable`, for inner loops. The function must neither make nor return an array."""
+    _unregistered.append(lambda: _extending().register_jitable(**_INLINE_OPTIONS)(function))
+    return function
+
+
+def jitable_methods(cls: C, options: dict[str, Any] = _OPTIONS) -> C:
+    """Let kernels call the public methods of a named tuple, and of its subclasses.
+
+    A kernel is compiled once for each class that it is given, so one scan serves every impurity.
+    A method's name hides any field of that name, in every named tuple.
+    """
+    for name, member in vars(cls).items():
+        if inspect.isfunction(member) and not name.startswith("_") and name not in _method_names:
+            _method_names.add(name)
+            _unregistered.append(functools.partial(_register_method, member, options))
+    return cls
+
+
+def inline_methods(cls: C) -> C:
+    """Like `jitable_methods`, under the rule of `inline`."""
+    return jitable_methods(cls, _INLINE_OPTIONS)
+
+
+def _extending() -> Any:
+    from numba import extending
+
+    return extending
+
+
+def _register_method(method: Callable[..., Any], options: dict[str, Any]) -> None:
+    from numba.core.types import BaseNamedTuple
+
+    name = method.__name__
+
+    @functools.wraps(method)  # numba matches the arguments against this signature
+    def method_of(self: Any, *args: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    _extending().overload_method(BaseNamedTuple, name, jit_options=options, strict=False)(method_of)
+
+
+@functools.cache
+def _digest(folder: Path) -> bytes:
+    """A digest of the sources that hold kernels: numba's cache misses an edit to a callee in another file."""
+    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    return hashlib.sha256(b"".join(source for source in sources if b"common.jit" in source)).digest()
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    if sys.stderr is not None and sys.stderr.isatty():
+        print("trees: compiling for large tables; this is done once.", file=sys.stderr)
+
+
+class _Variant:
+    """A kernel for one combination of argument types."""
+
+    def __init__(self, function: Callable[..., Any], args: tuple[Any, ...]) -> None:
+        import numba
+
+        while _unregistered:
+            _unregistered.pop(0)()
+        signature = str([(type(arg), numba.typeof(arg)) for arg in args]).encode()
+        sources = _digest(Path(__file__).parent) + _digest(Path(function.__code__.co_filename).parent)
+        # A cache file to itself: processes that add different variants to one file can mix them up.
+        twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+        twin.__qualname__ += "_" + hashlib.sha256(signature + sources).hexdigest()[:12]
+        # What a user's class does can change between runs without the cache knowing.
+        ours = all(type(arg).__module__.startswith("trees.") for arg in args if hasattr(arg, "_fields"))
+        try:
+            self.run = numba.njit(twin, nogil=True, cache=ours, **_OPTIONS)
+        except RuntimeError:  # numba found no folder that it may write to
+            self.run = numba.njit(twin, nogil=True, **_OPTIONS)
+        folder = self.run.stats.cache_path
+        self.cached = folder is not None and any(Path(folder).glob(f"*{twin.__qualname__}*.nbc"))
+        self.in_use = False
+
+
+class Kernel(Generic[P, R]):
+    """A hot loop. Set TREES_COMPILE to `always` or `never` to overrule the choice of how it runs."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        self._variants: dict[tuple[Any, ...], _Variant] = {}
+        functools.update_wrapper(self, function)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        result: R = self._runner(args)(*args, **kwargs)
+        return result
+
+    def across(self, items: Ints, cost: int, *args: Any) -> None:
+        """Call `kernel(some_items, *args)` on the job's threads until all the items are done.
+
+        `cost` is about the number of rows that one item visits. Items must write to separate places.
+        """
+        if len(items):
+            run = self._runner((items, *args))
+            in_pieces(lambda piece: run(items[piece], *args), len(items), cost)
+
+    def _runner(self, args: tuple[Any, ...]) -> Callable[..., Any]:
+        job = current_job()
+        if not job.may_compile:
+            return self._interpret
+        key = tuple(map(type, args))
+        variant = self._variants.get(key)
+        if variant is not None and variant.in_use:
+            return variant.run  # type: ignore[no-any-return]
+        needed = (
+            job.size >= LARGE_JOB
+            or _seconds_interpreted > WORTH_COMPILING
+            or os.environ.get("TREES_COMPILE") == "always"
+        )
+        if os.environ.get("TREES_COMPILE") == "never" or not (needed or _seconds_interpreted > WORTH_LOADING):
+            return self._interpret
+        with _lock:
+            if key not in self._variants:
+                self._variants[key] = _Variant(self.function, args)
+            variant = self._variants[key]
+        if not variant.cached:
+            if not needed:
+                return self._interpret
+            _announce_compiling()
+        variant.in_use = True
+        return variant.run  # type: ignore[no-any-return]
+
+    def _interpret(self, *args: Any) -> R:
+        global _seconds_interpreted
+        began = time.thread_time()
+        with np.errstate(all="ignore"):  # compiled code does not warn of inf − inf either
+            result = self.function(*args)  # type: ignore[call-arg]
+        _seconds_interpreted += time.thread_time() - began
+        return result
+
+
+kernel = Kernel

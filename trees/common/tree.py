@@ -1,0 +1,374 @@
+"""The tree: immutable, n-ary, and held in arrays."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from trees.common.arrays import Bools, Floats, Ints, ranges
+from trees.common.batch import MEAN, SQUARES, WEIGHT
+from trees.common.columns import Schema
+from trees.common.condition import Split
+from trees.common.feature import Feature
+from trees.common.jit import kernel
+from trees.common.node import Node
+from trees.common.parameters import check_choice
+from trees.common.router import blend, descend
+from trees.common.splits import SHARED, UNDECIDED, Splits, concatenate, take_nodes
+from trees.common.stopping import Stop
+from trees.common.voting import Voting
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """A fitted tree. Read it through `tree.root`, `tree[node_id]`, `tree.walk()` or `tree.to_frame()`.
+
+    The arrays are indexed by a node's *position*. The root is at 0, a parent comes before its children,
+    and siblings are adjacent, in branch order. Pruning moves a node's position but not its *id*.
+    """
+
+    schema: Schema
+    target: Feature
+    voting: Voting
+    ids: Ints
+    parent: Ints  # −1 for the root
+    depth: Ints
+    first_child: Ints
+    n_rows: Ints
+    sums: Floats  # class counts in declared order, or weight, mean and sum of squares
+    stop: Ints
+    splits: Splits
+    evidence: dict[str, Floats]  # the figures behind each node's split
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Tree for {self.target.name}: {self.n_leaves} leaves, depth {self.max_depth}>"
+
+    def __getitem__(self, node_id: int) -> Node:
+        if node_id not in self._positions:
+            raise KeyError(f"The tree has no node {node_id!r}. tree_.to_frame() lists those that it has.")
+        return Node(self, self._positions[node_id])
+
+    def __contains__(self, node_id: object) -> bool:
+        return node_id in self._positions
+
+    def __iter__(self) -> Iterator[Node]:
+        return self.walk()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}  # not what is cached
+
+    @cached_property
+    def _positions(self) -> dict[object, int]:
+        return {node_id: position for position, node_id in enumerate(self.ids.tolist())}
+
+    @cached_property
+    def _split_views(self) -> dict[int, Split]:
+        return {}
+
+    def split_at(self, index: int) -> Split:
+        """A view of one of `splits`. It is kept, since each of a node's many children may ask for it."""
+        if index not in self._split_views:
+            self._split_views[index] = Split(self.splits, index, self.features)
+        return self._split_views[index]
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.schema.features
+
+    @property
+    def is_regression(self) -> bool:
+        return self.target.is_numeric
+
+    @property
+    def root(self) -> Node:
+        return Node(self, 0)
+
+    @cached_property
+    def is_leaf(self) -> Bools:
+        leaves: Bools = self.splits.n_branches == 0
+        return leaves
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self)
+
+    @property
+    def n_leaves(self) -> int:
+        """Empty leaves count too."""
+        return int(self.is_leaf.sum())
+
+    @property
+    def max_depth(self) -> int:
+        return int(self.depth.max())
+
+    @cached_property
+    def split_feature(self) -> Ints:
+        """For each node, the position of the feature that it is split on; −1 in a leaf."""
+        features = np.full(len(self), -1)
+        features[~self.is_leaf] = self.splits.feature[self.splits.first[~self.is_leaf]]
+        return features
+
+    @property
+    def features_used(self) -> list[str]:
+        """The features of the primary splits, in column order."""
+        return [self.features[j].name for j in np.unique(self.split_feature) if j >= 0]
+
+    @cached_property
+    def features_consulted(self) -> set[int]:
+        """The positions of the features that any split reads, surrogates too."""
+        return set(self.splits.feature[ranges(self.splits.first, self.splits.n_splits)].tolist())
+
+    # Walking
+
+    def children_of(self, position: int) -> range:
+        first = int(self.first_child[position])
+        return range(first, first + int(self.splits.n_branches[position]))
+
+    def walk(self, order: Literal["pre", "post", "level"] = "pre") -> Iterator[Node]:
+        """Every node: parents first (`pre`), children first (`post`), or level by level."""
+        check_choice("order", order, ["pre", "post", "level"])
+        return (Node(self, position) for position in self.positions(order))
+
+    def leaves(self) -> list[Node]:
+        return [node for node in self.walk() if node.is_leaf]
+
+    def positions(self, order: str = "pre", top: int = 0) -> list[int]:
+        """The positions of the subtree at `top`, in the order of a walk."""
+        visited, waiting = [], deque([top])
+        while waiting:
+            position = waiting.popleft() if order == "level" else waiting.pop()
+            visited.append(position)
+            children = self.children_of(position)
+            waiting.extend(reversed(children) if order == "pre" else children)
+        return visited[::-1] if order == "post" else visited
+
+    def sum_below(self, own: Floats) -> Floats:
+        """For each node, the sum of a figure over its whole subtree, itself included."""
+        return _sum_upwards(self.parent, own.astype(np.float64))
+
+    def sum_over_leaves(self, figure: Floats) -> Floats:
+        return self.sum_below(np.where(self.is_leaf, figure, 0.0))
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each node, in pre-order, empty leaves too."""
+        nodes = list(self.walk())
+        order = [node.position for node in nodes]
+        parents = [None if node.parent is None else node.parent.id for node in nodes]
+        return pd.DataFrame(
+            {
+                "node": self.ids[order],
+                "parent": pd.array(parents, dtype="Int64"),
+                "depth": self.depth[order],
+                "feature": [node.feature for node in nodes],
+                "threshold": np.array([node.threshold for node in nodes], dtype=float),
+                "condition": [str(node.condition or "root") for node in nodes],
+                "n": self.n_rows[order],
+                "weight": self.weight[order],
+                "prediction": [node.prediction for node in nodes],
+                "stop_reason": [node.stop_reason for node in nodes],
+            }
+        )
+
+    # What each node answers
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.sums[:, WEIGHT].copy() if self.is_regression else self.sums.sum(axis=1)
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The training weight outside each node's majority class."""
+        errors: Floats = self.weight - self.sums.max(axis=1)
+        return errors
+
+    @cached_property
+    def impurity(self) -> Floats:
+        """Each node's entropy in nats times its weight, or its sum of squares."""
+        if self.is_regression:
+            return self.sums[:, SQUARES]
+        shares = self.sums / np.where(self.weight > 0, self.weight, 1)[:, np.newaxis]
+        entropy: Floats = special.entr(shares).sum(axis=1) * self.weight
+        return entropy
+
+    @cached_property
+    def is_empty(self) -> Bools:
+        empty: Bools = (self.weight <= self.voting.negligible) & (self.parent >= 0)
+        return empty
+
+    @cached_property
+    def answering(self) -> Ints:
+        """For each node, the one whose sums give its answer: itself or, if empty, its parent."""
+        answering = np.arange(len(self))
+        while (empty := self.is_empty[answering]).any():
+            answering[empty] = self.parent[answering[empty]]
+        return answering
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The fraction of a shared row that each node gets from its parent."""
+        parents = self.weight[np.maximum(self.parent, 0)]
+        return np.divide(self.weight, parents, out=np.zeros(len(self)), where=~self.is_empty)
+
+    @cached_property
+    def predictions(self) -> Ints | Floats:
+        """Each node's mean, or its class as a position among the target's levels."""
+        if self.is_regression:
+            return self.sums[:, MEAN].take(self.answering)
+        return self.voting.label(self.voting.votes(self.sums[self.answering]), self.sums[0])
+
+    def probabilities(self, positions: Ints) -> Floats:
+        """For each of these nodes, the probability of each declared class."""
+        nodes = self.answering[positions]
+        estimates = self.voting.estimates(self.sums[nodes])
+        return self.voting.probabilities(estimates, self.weight[nodes], self.sums[0])
+
+    # Predicting, for encoded rows
+
+    def descend(self, values: Floats) -> Ints:
+        """The position at which each row reaches a leaf, stays in a node, or is first shared out."""
+        ends = np.empty(values.shape[1], np.uint32)
+        descend(self.splits, self.first_child, values, ends)
+        return ends
+
+    def _shared_rows(self, ends: Ints) -> Ints:
+        return np.flatnonzero(self._shares_out.take(ends)) if self._shares_out.any() else ends[:0]
+
+    @cached_property
+    def _shares_out(self) -> Bools:
+        shares_out: Bools = self.splits.fallback == SHARED
+        return shares_out
+
+    def _blend(self, answers: Floats, values: Floats, rows: Ints) -> tuple[Floats, Ints]:
+        return blend(self.splits, self.first_child, self.shares, answers, values, rows)
+
+    def apply(self, values: Floats) -> Ints:
+        """The position where each row, or its heaviest fraction, ends."""
+        ends = self.descend(values)
+        if (shared := self._shared_rows(ends)).size:
+            ends[shared] = self._blend(np.empty((len(self), 0)), values, shared)[1]
+        return ends
+
+    def predict(self, values: Floats) -> Ints | Floats:
+        """Each row's number, or its class as a position among the target's levels."""
+        ends = self.descend(values)
+        predictions = self.predictions.take(ends)
+        if (shared := self._shared_rows(ends)).size:
+            if self.is_regression:
+                predictions[shared] = self._blend(self.predictions.reshape(-1, 1), values, shared)[0][:, 0]
+            else:
+                votes = self._blend(self.voting.votes(self.sums[self.answering]), values, shared)[0]
+                predictions[shared] = self.voting.label(votes, self.sums[0])
+        return predictions
+
+    def predict_proba(self, values: Floats) -> Floats:
+        """Each row's probability of each declared class."""
+        ends = self.descend(values)
+        if len(ends) < len(self):
+            probabilities = self.probabilities(ends)
+        else:
+            probabilities = self.probabilities(np.arange(len(self))).take(ends, axis=0)
+        if (shared := self._shared_rows(ends)).size:
+            estimates = self.voting.estimates(self.sums[self.answering])
+            blended = self._blend(np.column_stack([estimates, self.weight[self.answering]]), values, shared)[
+                0
+            ]
+            probabilities[shared] = self.voting.probabilities(blended[:, :-1], blended[:, -1], self.sums[0])
+        return probabilities
+
+    # Making other trees
+
+    def cut(self, where: Bools, reason: Stop) -> "Tree":
+        """A tree in which the marked nodes are leaves."""
+        where = where & ~self.is_leaf
+        if not where.any():
+            return self
+        draft = self.draft()
+        draft.make_leaf(where, reason)
+        return draft.tidied()
+
+    def graft(self, position: int, subtree: "Tree") -> "Tree":
+        """A tree with `subtree` in place of what was at `position`. Its other nodes get new ids."""
+        return self.with_subtree(position, subtree).tidied()
+
+    def draft(self) -> "Tree":
+        """A copy that a pruner may alter in place. Only the stored arrays are valid until it is `tidied`."""
+        return self._take(np.arange(len(self)))
+
+    def make_leaf(self, where: Bools | int, reason: Stop) -> None:
+        """Alter a draft."""
+        self.splits.n_branches[where] = self.splits.n_splits[where] = 0
+        self.splits.fallback[where] = UNDECIDED
+        self.stop[where] = reason
+
+    def move(self, source: int, position: int) -> None:
+        """Alter a draft: the node at `position` keeps its id, and takes over all else from `source`."""
+        own = (self.first_child, self.n_rows, self.sums, self.stop, *self.splits[:4], *self.evidence.values())
+        for column in own:
+            column[position] = column[source]
+
+    def with_subtree(self, position: int, subtree: "Tree") -> "Tree":
+        """A draft with `subtree` in place of what was at `position`. No other node's position changes."""
+        blank = np.full(len(subtree), np.nan)
+        draft = replace(
+            self,
+            ids=np.concatenate([self.ids, subtree.ids + self.ids.max()]),
+            first_child=np.concatenate([self.first_child, subtree.first_child + len(self)]),
+            n_rows=np.concatenate([self.n_rows, subtree.n_rows]),
+            sums=np.concatenate([self.sums, subtree.sums]),
+            stop=np.concatenate([self.stop, subtree.stop]),
+            splits=concatenate([self.splits, subtree.splits]),
+            evidence={
+                name: np.concatenate([column, subtree.evidence.get(name, blank)])
+                for name, column in self.evidence.items()
+            },
+        )
+        draft.move(len(self), position)
+        return draft
+
+    def tidied(self) -> "Tree":
+        """The nodes that can still be reached from the root, in level order."""
+        kept, parent, depth, first_child = _level_order(self.first_child, self.splits.n_branches)
+        return self._take(kept, parent=parent, depth=depth, first_child=first_child)
+
+    def _take(self, kept: Ints, **links: Ints) -> "Tree":
+        return replace(
+            self,
+            ids=self.ids[kept],
+            n_rows=self.n_rows[kept],
+            sums=self.sums[kept],
+            stop=self.stop[kept],
+            splits=take_nodes(self.splits, kept),
+            evidence={name: column[kept] for name, column in self.evidence.items()},
+            **(links or {"first_child": self.first_child[kept]}),  # type: ignore[arg-type]
+        )
+
+
+@kernel
+def _sum_upwards(parent: Ints, sums: Floats) -> Floats:
+    for position in range(len(parent) - 1, 0, -1):
+        sums[parent[position]] += sums[position]
+    return sums
+
+
+@kernel
+def _level_order(first_child: Ints, n_branches: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    size = len(first_child)
+    kept, parent, depth = np.zeros(size, np.int64), np.full(size, -1, np.int64), np.zeros(size, np.int64)
+    new_first_child = np.zeros(size, np.int32)
+    position, n_kept = 0, 1
+    while position < n_kept:
+        new_first_child[position] = n_kept
+        for branch in range(n_branches[kept[position]]):
+            kept[n_kept] = first_child[kept[position]] + branch
+            parent[n_kept], depth[n_kept] = position, depth[position] + 1
+            n_kept += 1
+        position += 1
+    return kept[:n_kept], parent[:n_kept], depth[:n_kept], new_first_child[:n_kept]
