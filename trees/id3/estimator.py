@@ -1,0 +1,76 @@
+"""The ID3 estimator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from trees.common.estimator import TreeClassifierBase
+from trees.common.impurity import CLASS_CRITERIA, class_criterion
+from trees.common.parameters import check_choice, check_whole
+from trees.common.table import Table
+from trees.id3.strategy import ID3
+
+
+class ID3Classifier(TreeClassifierBase):
+    """ID3, as Weka's Id3 grows it: the largest information gain, a branch for each level, no pruning.
+
+    So that it runs on any table, numbers are binned and missing values get a branch of their own.
+
+    Parameters
+    ----------
+    criterion : "entropy", "gini" or "misclassification"
+    min_samples_leaf : int
+        The fewest rows in a branch that has any.
+    n_bins : int
+        A numeric column with more distinct values than this is cut into bins of equal frequency.
+
+    The other parameters are common to all the estimators; `min_samples_split` counts rows.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("weather")
+    >>> trees.ID3Classifier().fit(X, y).tree_.root.feature
+    'outlook'
+    """
+
+    algorithm = "ID3"
+
+    def __init__(
+        self,
+        *,
+        criterion: Any = "entropy",
+        n_bins: int = 5,
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        min_samples_leaf: int = 0,
+        pruning: Any = None,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.n_bins = n_bins
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.pruning = pruning
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("criterion", self.criterion, CLASS_CRITERIA)
+        check_whole("min_samples_leaf", self.min_samples_leaf, 0)
+        check_whole("n_bins", self.n_bins, 2)
+
+    def _usable_rows(self, table: Table) -> Table:
+        return table.without_weightless_rows()
+
+    def _strategy(self, table: Table) -> ID3:
+        criterion = class_criterion(self.criterion, np.ones(table.n_classes), table.n_rows)
+        return ID3(table, self._limits(), criterion, int(self.min_samples_leaf), self.n_bins)
