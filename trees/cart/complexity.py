@@ -1,0 +1,119 @@
+"""How rpart's cp acts, and its cp table. It only approximates weakest-link pruning."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from trees.common.arrays import Bools, Floats, Ints
+from trees.common.jit import kernel
+from trees.common.observer import Observer
+from trees.common.stopping import Stop
+from trees.common.tree import Tree
+
+ROUNDING = 1e-12  # relative; risks, or complexities, this close are the same
+
+
+class Links(NamedTuple):
+    """What each node's subtree is worth, as rpart reckons it."""
+
+    worth: Floats  # the risk that it saves for each split
+    risk_below: Floats
+    n_splits: Floats
+    bound: Floats  # on its worth, known before it is grown
+    cut: Bools
+
+
+@kernel
+def _weigh_links(first_child: Ints, is_leaf: Bools, risk: Floats, alpha: float) -> Links:
+    n = len(risk)
+    worth, below, n_splits, bound = np.full(n, alpha), risk.copy(), np.zeros(n), risk.copy()
+    cut, visits, path = np.ones(n, np.bool_), np.zeros(n, np.int64), np.zeros(n, np.int64)
+    depth = 0
+    while depth >= 0:  # depth first, left first; a node is visited before, between and after its children
+        node = path[depth]
+        left, right = first_child[node], first_child[node] + 1
+        visits[node] += 1
+        if is_leaf[node] or min(risk[node], bound[node]) <= alpha:
+            depth -= 1
+        elif visits[node] == 1:
+            bound[left] = min(risk[node], bound[node]) - alpha
+            depth += 1
+            path[depth] = left
+        elif visits[node] == 2:
+            at_most = max((risk[node] - below[left]) / (n_splits[left] + 1), risk[node] - risk[left])
+            bound[right] = min(bound[node], at_most) - alpha
+            depth += 1
+            path[depth] = right
+        else:
+            total, splits = below[left] + below[right], n_splits[left] + n_splits[right] + 1
+            # A child that is worth less would be pruned first, so it counts as a leaf.
+            for child in (left + 0, right) if worth[left] < worth[right] else (right, left + 0):
+                if (risk[node] - total) / splits > worth[child]:
+                    total += risk[child] - below[child]
+                    splits -= n_splits[child]
+            saved = risk[node] - total
+            worth[node] = saved / splits if abs(saved) > ROUNDING * risk[node] else 0.0
+            if worth[node] > alpha:
+                below[node], n_splits[node], cut[node] = total, splits, False
+            depth -= 1
+    return Links(worth, below, n_splits, bound, cut)
+
+
+@kernel
+def _least_on_path(parent: Ints, figure: Floats) -> Floats:
+    least = figure.copy()
+    for node in range(1, len(parent)):
+        least[node] = min(least[node], least[parent[node]])
+    return least
+
+
+def apply_cp(tree: Tree, risk: Floats, alpha: float, observer: Observer | None) -> Tree:
+    """Cut the subtrees worth no more than `alpha` a split, and note each node's risk and complexity."""
+    risk = np.ascontiguousarray(risk)
+    links = _weigh_links(tree.first_child, tree.is_leaf, risk, alpha)
+    if observer:
+        figures = {
+            "risk": risk,
+            "bound": links.bound,
+            "worth": links.worth,
+            "alpha": np.full(len(tree), alpha),
+        }
+        observer.decided_each(tree, "cp", links.cut, **figures)
+    complexity = _least_on_path(tree.parent, links.worth) / (risk[0] or 1.0)
+    tree = replace(tree, evidence=tree.evidence | {"complexity": complexity, "risk": risk})
+    return tree.cut(links.cut, Stop.CP)
+
+
+def prune_at(tree: Tree, cp: float) -> Tree:
+    """Cut every node whose complexity is cp or less."""
+    return tree.cut(tree.evidence["complexity"] <= cp + ROUNDING * abs(cp), Stop.CP)
+
+
+def over_leaves(tree: Tree, figure: Floats, complexities: Floats) -> Floats:
+    """The sum of a figure over the leaves that remain after pruning at each of the complexities."""
+    inner = (~tree.is_leaf).nonzero()[0]
+    inner = inner[tree.evidence["complexity"][inner].argsort()[::-1]]
+    left = tree.first_child[inner]
+    changes = np.concatenate([figure[:1], figure[left] + figure[left + 1] - figure[inner]])
+    n_kept = (-tree.evidence["complexity"][inner]).searchsorted(
+        -complexities - ROUNDING * np.abs(complexities)
+    )
+    totals: Floats = changes.cumsum()[n_kept]
+    return totals
+
+
+def cp_table(tree: Tree, cp: float) -> dict[str, Floats]:
+    """A row for each tree in the nested sequence, from the root alone to the tree as it is."""
+    complexity, risk = tree.evidence["complexity"], tree.evidence["risk"]
+    if len(tree) == 1:
+        values = complexity
+    else:
+        values = np.sort(complexity[~tree.is_leaf])[::-1]
+        distinct = values[:-1] - values[1:] > ROUNDING * np.abs(values[:-1])
+        values = np.concatenate([values[:1], values[1:][distinct], [cp]])
+    return {
+        "cp": values,
+        "n_splits": over_leaves(tree, np.ones(len(tree)), values) - 1,
+        "rel_error": np.maximum(over_leaves(tree, risk, values), 0) / (risk[0] or 1.0),
+    }

@@ -1,0 +1,243 @@
+"""The CART estimators."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from trees.cart.complexity import cp_table, prune_at
+from trees.cart.costs import costs
+from trees.cart.cross_validation import cross_validate
+from trees.cart.r_tree import RTreeClassifier, RTreeRegressor
+from trees.cart.search import Search
+from trees.cart.strategy import CART
+from trees.common.arrays import Floats, ranges
+from trees.common.estimator import TreeClassifierBase, TreeEstimator, TreeRegressorBase
+from trees.common.folds import RULES, check_cv, choose_by_rule
+from trees.common.impurity import CLASS_CRITERIA, Criterion, SquaredError, class_criterion
+from trees.common.parameters import check_choice, check_number, check_whole
+from trees.common.pruning import Training
+from trees.common.table import Table
+from trees.common.tree import Tree
+from trees.common.voting import Voting
+
+
+class _CARTEstimator(TreeEstimator):
+    algorithm = "CART"
+    _unlimited: ClassVar[dict[str, Any]] = {"min_samples_leaf": 1, "cp": -1.0}
+
+    min_samples_leaf: int | None
+    cp: float
+    max_surrogates: int
+    cv: Any
+    cv_rule: str | None
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_whole("min_samples_leaf", self.min_samples_leaf, 1, or_none=True)
+        check_number("cp", self.cp)
+        check_whole("max_surrogates", self.max_surrogates, 0)
+        check_cv(self.cv)
+        check_choice("cv_rule", self.cv_rule, [None, *RULES])
+
+    def _setting(self, name: str) -> Any:
+        if name == "min_samples_leaf" and self.min_samples_leaf is None:
+            return max(round(self.min_samples_split / 3), 1)
+        return getattr(self, "cp_", self.cp) if name == "cp" else super()._setting(name)
+
+    def _usable_rows(self, table: Table) -> Table:
+        return table.without_blank_rows()
+
+    def _measures(self, table: Table) -> tuple[Criterion, Voting]:
+        raise NotImplementedError
+
+    def _strategy(self, table: Table) -> CART:
+        criterion, voting = self._measures(table)
+        many_classes = table.n_classes > 2 and bool(table.y.max() >= 2)  # rpart counts up to the last present
+        search = Search(int(self._setting("min_samples_leaf")), many_classes, not table.weights.all())
+        return CART(table, self._limits(), criterion, search, voting, float(self.cp), self.max_surrogates)
+
+    def _grown(self, training: Training) -> Tree:
+        tree = super()._grown(training)
+        self._cp_table, self.cp_ = cp_table(tree, self.cp), float(self.cp)
+        if self.cv is not None or self.cv_rule is not None:
+            assert isinstance(training.strategy, CART)
+            cps, root_risk = self._cp_table["cp"], tree.evidence["risk"][0]
+            self._cp_table |= cross_validate(training.strategy, cps, root_risk, self.cv, self.random_state)
+        if self.cv_rule is not None:
+            row = choose_by_rule(self._cp_table["cv_error"], self._cp_table["cv_std"], self.cv_rule)
+            self.cp_ = float(self._cp_table["cp"][row])
+            if training.observer:
+                complexity, cp = tree.evidence["complexity"], np.full(len(tree), self.cp_)
+                training.observer.decided_each(
+                    tree, "cv_rule", complexity <= cp, complexity=complexity, cp=cp
+                )
+            tree = prune_at(tree, self.cp_)
+        return tree
+
+    def _pruned_at(self, cp: float) -> Self:
+        """rpart's `prune`: a model cut at a larger cp, with its cp table cut to match."""
+        check_number("cp", cp)
+        model = self._with_tree(prune_at(self._fitted_tree(), cp))
+        model.cp = model.cp_ = max(float(cp), self.cp_)
+        n_rows = int((self._cp_table["n_splits"] < model.tree_.n_leaves).sum())
+        model._cp_table = {name: column[:n_rows].copy() for name, column in self._cp_table.items()}
+        model._cp_table["cp"][-1] = max(model._cp_table["cp"][-1], cp)
+        return model
+
+    @property
+    def cp_table_(self) -> pd.DataFrame:
+        """The nested trees that larger values of cp give; with `cv`, their cross-validated errors too."""
+        self._fitted_tree()
+        return pd.DataFrame(self._cp_table).astype({"n_splits": int})
+
+    def _importances(self, tree: Tree) -> Floats:
+        """A split credits its gain to its feature, and gain × adjusted agreement to each surrogate's."""
+        splits = tree.splits
+        used = ranges(splits.first, splits.n_splits)
+        credits = np.nan_to_num(tree.evidence["gain"]).repeat(splits.n_splits) * splits.adjusted[used]
+        return np.bincount(splits.feature[used], credits, len(tree.features)).astype(np.float64)
+
+
+class CARTClassifier(TreeClassifierBase, _CARTEstimator):
+    """CART for classes, as rpart grows it: binary splits, surrogates, and cost-complexity control by cp.
+
+    Parameters
+    ----------
+    criterion : "gini", "entropy" or "misclassification"
+    min_samples_split : int
+        The fewest rows in a node that is split (`minsplit`).
+    min_samples_leaf : int or None
+        The fewest rows in a branch (`minbucket`); by default a third of `min_samples_split`.
+    cp : float
+        A subtree is kept only if it lowers the risk by more than this share of the root's for each split.
+        A negative cp keeps every split.
+    max_surrogates : int
+    priors : dict or array
+        `{label: probability}`, or an array in the order of `classes_`; by default the training shares.
+    loss : dict or array
+        `{true: {predicted: cost}}`, or a matrix in the order of `classes_`. An error not listed costs 1.
+    cv : int, splitter or None
+        Folds for the `cv_error` and `cv_std` of `cp_table_`.
+    cv_rule : "min", "1se" or None
+        Prune to the row of the cp table that this rule chooses, on 10 folds unless `cv` is given.
+
+    The other parameters are common to all the estimators.
+
+    Attributes
+    ----------
+    cp_ : float
+        The cp in force: `cp`, or the one that `cv_rule` chose.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("kyphosis")
+    >>> trees.CARTClassifier().fit(X, y).cp_table_.n_splits.tolist()
+    [0, 1, 4]
+    """
+
+    def __init__(
+        self,
+        *,
+        criterion: Any = "gini",
+        min_samples_split: int = 20,
+        min_samples_leaf: int | None = None,
+        max_depth: int | None = 30,
+        cp: float = 0.01,
+        max_surrogates: int = 5,
+        priors: Any = None,
+        loss: Any = None,
+        cv: Any = None,
+        cv_rule: str | None = None,
+        pruning: Any = None,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.cp = cp
+        self.max_surrogates = max_surrogates
+        self.priors = priors
+        self.loss = loss
+        self.cv = cv
+        self.cv_rule = cv_rule
+        self.pruning = pruning
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @staticmethod
+    def like_r_tree(**parameters: Any) -> RTreeClassifier:
+        """An estimator that grows what R's `tree` grows, with its `mincut`, `minsize` and `mindev`."""
+        return RTreeClassifier(**parameters)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("criterion", self.criterion, CLASS_CRITERIA)
+
+    def _measures(self, table: Table) -> tuple[Criterion, Voting]:
+        voting, altered = costs(table, self.priors, self.loss)
+        return class_criterion(self.criterion, altered, table.n_rows, unit=math.log(2)), voting
+
+
+class CARTRegressor(TreeRegressorBase, _CARTEstimator):
+    """CART for a numeric target, as rpart grows it. The parameters are those of `CARTClassifier`.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("cars")
+    >>> trees.CARTRegressor().fit(X, y).tree_.root.threshold
+    134.0
+    """
+
+    def __init__(
+        self,
+        *,
+        criterion: str = "squared_error",
+        min_samples_split: int = 20,
+        min_samples_leaf: int | None = None,
+        max_depth: int | None = 30,
+        cp: float = 0.01,
+        max_surrogates: int = 5,
+        cv: Any = None,
+        cv_rule: str | None = None,
+        pruning: Any = None,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.criterion = criterion
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.cp = cp
+        self.max_surrogates = max_surrogates
+        self.cv = cv
+        self.cv_rule = cv_rule
+        self.pruning = pruning
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @staticmethod
+    def like_r_tree(**parameters: Any) -> RTreeRegressor:
+        """An estimator that grows what R's `tree` grows, with its `mincut`, `minsize` and `mindev`."""
+        return RTreeRegressor(**parameters)
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("criterion", self.criterion, ["squared_error"])
+
+    def _measures(self, table: Table) -> tuple[Criterion, Voting]:
+        return SquaredError(), Voting()

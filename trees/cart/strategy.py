@@ -1,0 +1,158 @@
+"""CART: the binary split that lowers the impurity most, with surrogates for rows that it cannot decide."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from trees.cart.complexity import apply_cp
+from trees.cart.costs import risk
+from trees.cart.search import (
+    MOST_LEVELS_TRIED,
+    TIED,
+    Candidates,
+    Search,
+    score_cuts,
+    score_subsets,
+    write_cuts,
+    write_subsets,
+)
+from trees.cart.surrogates import LEFT, RIGHT, Surrogates, find_sides
+from trees.common.arrays import Floats, Ints
+from trees.common.batch import SQUARES, Batch, n_cases
+from trees.common.impurity import Criterion
+from trees.common.observer import Observer
+from trees.common.scan import Totals, node_totals
+from trees.common.splits import UNDECIDED, Splits, allocate
+from trees.common.stopping import Limits, Stop, also_stop
+from trees.common.strategy import Choice, Strategy, first_best
+from trees.common.table import Table
+from trees.common.tree import Tree
+from trees.common.voting import Voting
+
+LEAST_GAIN = 1e-10  # of the node's impurity; rpart takes less for rounding error
+
+
+class BinarySplits(Strategy[Candidates]):
+    """What rpart and R's tree have in common."""
+
+    evidence = ("gain",)
+
+    def __init__(self, table: Table, limits: Limits, criterion: Criterion, search: Search) -> None:
+        super().__init__(table, limits)
+        self.criterion, self.search = criterion, search
+        self.cut_features, self.nominal = table.of_kind("numeric", "ordinal"), table.of_kind("nominal")
+        self.room = np.full(len(table.features), 2)
+        self.room[self.nominal] = table.n_levels[self.nominal]
+        if search.many_classes:
+            self.work += (2.0 ** np.minimum(table.n_levels[self.nominal] - 1, MOST_LEVELS_TRIED)).sum()
+        self._totals: tuple[Batch, Totals] | None = None
+
+    def stop(self, batch: Batch) -> Ints:
+        too_small = batch.stops - batch.starts < 2 * self.search.min_leaf
+        return also_stop(super().stop(batch), too_small, Stop.MIN_SAMPLES_LEAF)
+
+    def totals(self, batch: Batch) -> Totals:
+        if self._totals is None or self._totals[0] is not batch:
+            totals = node_totals(self.criterion, batch)
+            if not self.table.n_classes:
+                totals.impurities[:] = batch.sums[:, SQUARES]
+            self._totals = batch, totals
+        return self._totals[1]
+
+    def propose(self, batch: Batch) -> Candidates:
+        out, totals = Candidates(*self.blank(batch, len(Candidates._fields))), self.totals(batch)
+        shared = n_cases(batch), self.criterion, batch, totals, self.search
+        score_cuts.across(self.cut_features, *shared, out)
+        score_subsets.across(self.nominal, *shared, self.table.n_levels, out)
+        np.divide(out.gain, totals.impurities, out=out.relative_gain, where=totals.impurities > 0)
+        return out
+
+    def choose(self, batch: Batch, candidates: Candidates) -> Choice:
+        return Choice(first_best(candidates.relative_gain, LEAST_GAIN, TIED))
+
+    def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
+        """`features` may have further columns, for which room is left after each primary split."""
+        room: Any = 2
+        if self.nominal.size:
+            n_rows = batch.stops - batch.starts
+            room = np.minimum(self.room[features].T, 2 * n_rows + 1).T
+        splits = allocate(features, room)
+        splits.n_branches[splits.n_splits > 0] = 2
+        if self.cut_features.size:
+            write_cuts(self.criterion, batch, self.search, candidates, splits)
+        if self.nominal.size:
+            write_subsets(self.criterion, batch, self.totals(batch), self.search, self.table.n_levels, splits)
+        return splits
+
+
+class CART(BinarySplits):
+    """As rpart: splits are chosen by impurity, but kept only if they lower the risk by more than cp."""
+
+    def __init__(
+        self,
+        table: Table,
+        limits: Limits,
+        criterion: Criterion,
+        search: Search,
+        voting: Voting,
+        cp: float,
+        max_surrogates: int,
+    ) -> None:
+        super().__init__(table, limits, criterion, search)
+        self.voting, self.cp, self.max_surrogates = voting, cp, max_surrogates
+        self.alpha: float | None = None  # the price of a split; cp times the risk of the first root grown
+        self.for_cross_validation = False  # rpart routes held-out rows by slightly other rules
+        self._bounds = np.empty(0)
+
+    def risk(self, sums: Floats) -> Floats:
+        return risk(self.voting, sums, self.table.n_classes > 0)
+
+    def stop(self, batch: Batch) -> Ints:
+        """Stop too where no subtree could be worth its price.
+
+        rpart's own bound needs each left subtree finished first. This one is looser, and `finish` applies
+        rpart's to what has grown.
+        """
+        bounds = self.risk(batch.sums)
+        if self.alpha is None:
+            self.alpha = self.cp * float(bounds[0])
+        if batch.parents.size and batch.parents[0] < 0:
+            self._bounds = bounds
+        else:
+            bounds = np.minimum(bounds, self._bounds[batch.parents] - self.alpha)
+            self._bounds = np.concatenate([self._bounds, bounds])
+        return also_stop(super().stop(batch), bounds <= self.alpha, Stop.CP)
+
+    def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
+        splits = super().split(batch, candidates, features)
+        if self.max_surrogates == 0 or not splits.feature.size:
+            return splits
+        sides = find_sides(batch, splits)
+        surrogates = Surrogates(
+            batch, features, sides, self.table.n_levels, self.nominal, self.max_surrogates
+        )
+        if surrogates.kept.any():
+            with_surrogates = np.concatenate([features[:, np.newaxis], surrogates.features], axis=1)
+            splits = super().split(batch, candidates, with_surrogates)
+            surrogates.write(splits)
+        splits.fallback[:] = _larger_side(sides.weight[:, LEFT], sides.weight[:, RIGHT])
+        return splits
+
+    def finish(self, tree: Tree, observer: Observer | None = None) -> Tree:
+        assert self.alpha is not None
+        tree = apply_cp(tree, self.risk(tree.sums), self.alpha, observer)
+        splits, inner = tree.splits, ~tree.is_leaf
+        fallback, cut, left = splits.fallback.copy(), splits.cut, tree.first_child[inner]
+        if self.for_cross_validation:
+            fallback[inner & (fallback == UNDECIDED)] = RIGHT
+        else:
+            fallback[inner] = _larger_side(tree.n_rows[left], tree.n_rows[left + 1])
+            if (ordinal := self.table.of_kind("ordinal")).size:  # `predict` puts a level on the cut below it
+                steps, cut = splits.start[np.isin(splits.feature, ordinal)], cut.copy()
+                cut[steps] = np.nextafter(cut[steps], np.inf)
+        return replace(tree, splits=splits._replace(fallback=fallback, cut=cut))
+
+
+def _larger_side(left: Floats | Ints, right: Floats | Ints) -> Ints:
+    return np.where(left == right, UNDECIDED, right > left)
