@@ -1,0 +1,175 @@
+"""The CHAID estimators."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from trees.chaid.merging import Rules
+from trees.chaid.significance import AnalysisOfVariance, LikelihoodRatio, Pearson, RowEffects, Test
+from trees.chaid.strategy import CHAID
+from trees.common.estimator import TreeClassifierBase, TreeEstimator, TreeRegressorBase
+from trees.common.parameters import check_choice, check_flag, check_number, check_whole
+from trees.common.stopping import Limits
+from trees.common.table import Table
+
+STATISTICS = {"pearson": Pearson, "likelihood_ratio": LikelihoodRatio}
+SLACK = 1 - 1e-12  # a sum of fractional weights that rounds to just under a limit has reached it
+
+
+class _CHAIDEstimator(TreeEstimator):
+    algorithm = "CHAID"
+    _unlimited: ClassVar[dict[str, Any]] = {"min_samples_split": 0, "min_samples_leaf": 0, "alpha_split": 1.0}
+
+    alpha_split: float
+    alpha_merge: float
+    min_samples_leaf: int
+    n_bins: int
+    bonferroni: bool
+    resplit: bool
+    exhaustive: bool
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_number("alpha_split", self.alpha_split, above=0, most=1)
+        check_number("alpha_merge", self.alpha_merge, above=0, most=1)
+        check_whole("min_samples_leaf", self.min_samples_leaf, 0)
+        check_whole("n_bins", self.n_bins, 2)
+        for name in ("bonferroni", "resplit", "exhaustive"):
+            check_flag(name, getattr(self, name))
+
+    def _usable_rows(self, table: Table) -> Table:
+        return table.without_weightless_rows().without_blank_rows()
+
+    def _test(self, table: Table) -> Test:
+        raise NotImplementedError
+
+    def _strategy(self, table: Table) -> CHAID:
+        limits = Limits(self.max_depth, self.min_samples_split * SLACK, by_weight=True)
+        flags = bool(self.resplit), bool(self.exhaustive), bool(self.bonferroni)
+        rules = Rules(math.log(self.alpha_merge), self.min_samples_leaf * SLACK, *flags)
+        return CHAID(table, limits, self._test(table), rules, self.alpha_split, self.n_bins)
+
+
+class CHAIDClassifier(TreeClassifierBase, _CHAIDEstimator):
+    """CHAID for classes, as SPSS grows it: merge like categories, and split where the evidence is strongest.
+
+    Weights are frequencies, and the two size limits count weight.
+
+    Parameters
+    ----------
+    alpha_split : float
+        A node is split only if a predictor's adjusted p is at most this.
+    alpha_merge : float
+        Two groups of categories are merged if their p is above this.
+    min_samples_split, min_samples_leaf : int
+        The least weight of a node that is split, and of a branch.
+    n_bins : int
+        A numeric column is first cut into at most so many bins of about equal weight.
+    statistic : "pearson" or "likelihood_ratio"
+        An ordered categorical target is tested by the row-effects model instead.
+    bonferroni : bool
+        Multiply p by the number of ways in which the groups could have been formed.
+    resplit : bool
+        After each merge, divide the new group again if its parts differ.
+    exhaustive : bool
+        Merge down to two groups, and keep the most significant grouping on the way.
+
+    The other parameters are common to all the estimators.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("titanic")
+    >>> round(trees.CHAIDClassifier().fit(X, y).tree_.root.evidence["statistic"], 2)
+    456.87
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha_split: float = 0.05,
+        alpha_merge: float = 0.05,
+        min_samples_split: int = 100,
+        min_samples_leaf: int = 50,
+        max_depth: int | None = 3,
+        n_bins: int = 10,
+        statistic: str = "pearson",
+        bonferroni: bool = True,
+        resplit: bool = False,
+        exhaustive: bool = False,
+        pruning: Any = None,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha_split = alpha_split
+        self.alpha_merge = alpha_merge
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.n_bins = n_bins
+        self.statistic = statistic
+        self.bonferroni = bonferroni
+        self.resplit = resplit
+        self.exhaustive = exhaustive
+        self.pruning = pruning
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_choice("statistic", self.statistic, STATISTICS)
+
+    def _test(self, table: Table) -> Test:
+        return (RowEffects if table.target.kind == "ordinal" else STATISTICS[self.statistic])(table.n_classes)
+
+
+class CHAIDRegressor(TreeRegressorBase, _CHAIDEstimator):
+    """CHAID for a numeric target, by F tests. The parameters are those of `CHAIDClassifier`.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("diabetes")
+    >>> trees.CHAIDRegressor(max_depth=1).fit(X, y).tree_.root.evidence["log_adjusted_p"] < -50
+    True
+    """
+
+    def __init__(
+        self,
+        *,
+        alpha_split: float = 0.05,
+        alpha_merge: float = 0.05,
+        min_samples_split: int = 100,
+        min_samples_leaf: int = 50,
+        max_depth: int | None = 3,
+        n_bins: int = 10,
+        bonferroni: bool = True,
+        resplit: bool = False,
+        exhaustive: bool = False,
+        pruning: Any = None,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha_split = alpha_split
+        self.alpha_merge = alpha_merge
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_depth = max_depth
+        self.n_bins = n_bins
+        self.bonferroni = bonferroni
+        self.resplit = resplit
+        self.exhaustive = exhaustive
+        self.pruning = pruning
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _test(self, table: Table) -> Test:
+        return AnalysisOfVariance()

@@ -1,0 +1,212 @@
+"""CHAID: merge each predictor's like categories, and split on the smallest Bonferroni-adjusted p."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from trees.chaid.merging import (
+    TIED,
+    Groups,
+    Rules,
+    group_categories,
+    list_groups,
+    log_multiplier,
+    new_groups,
+    test_groups,
+)
+from trees.chaid.significance import Moments, Test
+from trees.common.arrays import Bools, Floats, Index, Ints
+from trees.common.batch import Batch, n_cases
+from trees.common.binning import Levels, as_levels
+from trees.common.impurity import Gini
+from trees.common.jit import jitable, kernel
+from trees.common.scan import Tally, new_tally, tally_levels
+from trees.common.splits import UNDECIDED, Splits, add_last_step, add_step, allocate, set_levels
+from trees.common.stopping import Limits, Stop, also_stop
+from trees.common.strategy import NO_FEATURE, Choice, Strategy, first_best
+from trees.common.table import Table
+
+MOST_CATEGORIES = 3000  # of one predictor; every pair of them is tested
+PAIR_COST = 10  # testing the pairs of a few categories takes as long as reading this many rows for each pair
+
+
+class Candidates(NamedTuple):
+    statistic: Floats
+    df: Floats
+    df_within: Floats  # of an F test
+    log_p: Floats
+    log_adjusted_p: Floats
+    n_groups: Floats
+
+
+class Predictors(NamedTuple):
+    levels: Levels
+    ordered: Bools
+    binned: Bools
+
+
+class CHAID(Strategy[Candidates]):
+    evidence = ("statistic", "df", "df_within", "log_p", "log_adjusted_p")
+
+    def __init__(
+        self, table: Table, limits: Limits, test: Test, rules: Rules, alpha_split: float, n_bins: int
+    ) -> None:
+        super().__init__(table, limits)
+        self.test, self.rules, self.alpha_split = test, rules, alpha_split
+        self.counter = Gini(np.ones(table.n_classes)) if table.n_classes else Moments()
+        levels = as_levels(table, lambda weights: rank_bins(weights, n_bins))
+        ordered = np.array([feature.kind != "nominal" for feature in table.features])
+        self.predictors = Predictors(levels, ordered, np.array([f.is_numeric for f in table.features]))
+        for j in np.flatnonzero(levels.n_levels > MOST_CATEGORIES):
+            if (n_present := np.count_nonzero(np.bincount(levels.codes[j]))) > MOST_CATEGORIES:
+                raise ValueError(
+                    f"Column {table.features[j].name!r} has {n_present:,} categories, and CHAID takes at "
+                    f"most {MOST_CATEGORIES:,}. If it identifies rows, drop it; if not, pool rare levels."
+                )
+        self.n_pairs = int((np.minimum(levels.n_levels, table.n_rows) ** 2).sum()) // 2
+        self.work += self.n_pairs
+
+    def stop(self, batch: Batch) -> Ints:
+        too_light = batch.weight < 2 * self.rules.min_weight
+        return also_stop(super().stop(batch), too_light, Stop.MIN_SAMPLES_LEAF)
+
+    def propose(self, batch: Batch) -> Candidates:
+        out = Candidates(*self.blank(batch, len(Candidates._fields)))
+        features = np.arange(len(self.table.features))
+        cost = n_cases(batch) + PAIR_COST * len(batch.ids) * self.n_pairs // len(features)
+        _test_predictors.across(
+            features, cost, self.counter, self.test, batch, self.predictors, self.rules, out
+        )
+        return out
+
+    def choose(self, batch: Batch, candidates: Candidates) -> Choice:
+        # On this scale a fixed margin is the tolerance on ln p: absolute near 0, and relative beyond 1.
+        surprise = -candidates.log_adjusted_p
+        best = first_best(np.minimum(surprise, 1) + np.log(np.maximum(surprise, 1)), -math.inf, TIED)
+        log_p = np.minimum(candidates.log_adjusted_p[best, np.arange(len(best))], 0)
+        reasons = np.where(best == NO_FEATURE, Stop.NO_GAIN, Stop.ALPHA_SPLIT)
+        return Choice(np.where(log_p <= math.log(self.alpha_split), best, NO_FEATURE), reasons)
+
+    def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
+        room = np.minimum(self.predictors.levels.n_levels[features], 2 * (batch.stops - batch.starts)) + 1
+        splits = allocate(features, room)
+        _write_groups(self.counter, self.test, batch, self.predictors, self.rules, splits)
+        return splits
+
+    def history(self, batch: Batch, node: int, feature: int) -> tuple[Ints, Groups]:
+        """Group one predictor at one node again, keeping every decision; also the levels present."""
+        n_levels = int(self.predictors.levels.n_levels[feature])
+        history = np.zeros((8 * n_levels + 16, n_levels + 5))
+        shared = self.counter, self.test, batch, self.predictors, self.rules
+        return _with_history(*shared, node, feature, history)
+
+
+def rank_bins(weights: Floats, n_bins: int) -> Floats:
+    """SPSS's bin of each distinct value, from its mean rank."""
+    mean_rank = weights.cumsum() - weights + (weights + 1) / 2
+    bins: Floats = np.floor(n_bins * mean_rank / (weights.sum() + 1))
+    return bins
+
+
+@jitable
+def _grouped(
+    counter: Any,
+    test: Test,
+    batch: Batch,
+    predictors: Predictors,
+    rules: Rules,
+    node: int,
+    feature: Index,
+    tally: Tally,
+    history: Floats,
+) -> Groups:
+    """The groups of the categories present at a node, whose levels are left in `tally.present`."""
+    n_known = tally_levels(counter, batch, node, predictors.levels.codes[feature], tally)
+    has_missing = tally.n_rows[-1] > 0
+    c = n_known + int(has_missing)
+    cells, weights = np.empty((c, counter.n_sums())), np.empty(c)
+    for category in range(c):
+        weights[category] = tally.weight[tally.present[category]]
+        for k in range(counter.n_sums()):
+            cells[category, k] = tally.sums[tally.present[category], k]
+    groups = new_groups(cells, weights, predictors.ordered[feature], has_missing, history)
+    group_categories(test, groups, rules)
+    return groups
+
+
+@kernel
+def _test_predictors(
+    features: Ints,
+    counter: Any,
+    test: Test,
+    batch: Batch,
+    predictors: Predictors,
+    rules: Rules,
+    out: Candidates,
+) -> None:
+    no_history = np.empty((0, 0))
+    for feature in features:
+        tally = new_tally(counter, predictors.levels.n_levels[feature])
+        for node in range(len(batch.ids)):
+            groups = _grouped(counter, test, batch, predictors, rules, node, feature, tally, no_history)
+            r, at = list_groups(groups, len(groups.owner)), (feature, node)
+            if r >= 2:
+                out.statistic[at], out.df[at], out.df_within[at], out.log_p[at] = test_groups(
+                    test, groups, len(groups.owner)
+                )
+                penalty = log_multiplier(groups, r, rules.exhaustive) if rules.bonferroni else 0.0
+                out.log_adjusted_p[at], out.n_groups[at] = out.log_p[at] + penalty, r
+
+
+@kernel
+def _with_history(
+    counter: Any,
+    test: Test,
+    batch: Batch,
+    predictors: Predictors,
+    rules: Rules,
+    node: int,
+    feature: int,
+    history: Floats,
+) -> tuple[Ints, Groups]:
+    tally = new_tally(counter, predictors.levels.n_levels[feature])
+    groups = _grouped(counter, test, batch, predictors, rules, node, feature, tally, history)
+    return tally.present[: len(groups.owner)], groups
+
+
+@kernel
+def _write_groups(
+    counter: Any, test: Test, batch: Batch, predictors: Predictors, rules: Rules, splits: Splits
+) -> None:
+    no_history, levels = np.empty((0, 0)), predictors.levels
+    for node in range(len(batch.ids)):
+        if splits.n_splits[node] == 0:
+            continue
+        split = splits.first[node]
+        feature = np.int64(splits.feature[split])
+        tally = new_tally(counter, levels.n_levels[feature])
+        groups = _grouped(counter, test, batch, predictors, rules, node, feature, tally, no_history)
+        c = len(groups.owner)
+        r, branches, heaviest = list_groups(groups, c), np.empty(c, np.int64), 0
+        for branch in range(r):
+            branches[groups.listed[branch]] = branch
+            if groups.weights[groups.listed[branch]] > groups.weights[groups.listed[heaviest]]:
+                heaviest = branch
+        for category in range(c):
+            branches[category] = branches[groups.owner[category]]
+        splits.n_branches[node], splits.fallback[node] = r, heaviest
+
+        n_known = c - int(tally.n_rows[-1] > 0)
+        if n_known < c:
+            splits.missing[split] = branches[n_known]
+        if not predictors.ordered[feature]:
+            set_levels(splits, split, tally.present[:n_known], branches, UNDECIDED, levels.n_levels[feature])
+            continue
+        for category in range(n_known - 1):  # a child ends at the last category that it saw
+            if branches[category] != branches[category + 1]:
+                level = tally.present[category]
+                top = levels.top[feature, level] if predictors.binned[feature] else float(level)
+                above = levels.next_value[feature, level] if predictors.binned[feature] else top + 1
+                add_step(splits, split, top, branches[category], top, above)
+        add_last_step(splits, split, branches[n_known - 1])
