@@ -1,5 +1,15 @@
 from . import datasets as datasets
+from .c45 import C45Classifier as C45Classifier
+from .cart import CARTClassifier as CARTClassifier
+from .cart import CARTRegressor as CARTRegressor
+from .chaid import CHAIDClassifier as CHAIDClassifier
+from .chaid import CHAIDRegressor as CHAIDRegressor
+from .common.impurity import entropy as entropy
+from .common.impurity import gini as gini
+from .common.impurity import misclassification as misclassification
+from .common.impurity import squared_error as squared_error
 from .fitting import fit as fit
+from .id3 import ID3Classifier as ID3Classifier
 from .reading import read_table as read_table
 
 __version__: str

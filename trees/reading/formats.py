@@ -96,9 +96,7 @@ def check_row_lengths(text: str, separator: str, grid: pd.DataFrame, header: int
             row for row, n in enumerate(_widths(text, separator), 1) if 1 < n < width and row in body.index
         ]
         if short:
-            notes.append(
-                f"Row {listing(short, most=3)} has too few cells; the rest were read as missing."
-            )
+            notes.append(f"Row {listing(short, most=3)} has too few cells; the rest were read as missing.")
 
 
 def _widths(text: str, separator: str) -> Iterator[int]:
@@ -122,13 +120,9 @@ def excel_grid(content: bytes, sheet: str | None, notes: list[str]) -> pd.DataFr
         raise ValueError(f"The file cannot be opened as a workbook ({error}).") from None
     first, *others = [each for each in sheets if each.width > 1 and each.height > 1] or sheets[:1]
     if any(each.width * each.height > first.width * first.height for each in others):
-        raise ValueError(
-            f"The workbook has several tables ({listing(book.sheet_names)}). Pass `sheet=NAME`."
-        )
+        raise ValueError(f"The workbook has several tables ({listing(book.sheet_names)}). Pass `sheet=NAME`.")
     if len(sheets) > 1:
-        notes.append(
-            f"Of the sheets {listing(book.sheet_names)}, {first.name!r} was read; see `sheet=NAME`."
-        )
+        notes.append(f"Of the sheets {listing(book.sheet_names)}, {first.name!r} was read; see `sheet=NAME`.")
     rows = [list(map(_excel_text, row)) for row in first.to_python(skip_empty_area=False)]
     return pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object)
 

@@ -153,9 +153,7 @@ def _evident_decimal(table: pd.DataFrame, separator: str | None) -> str | None:
     if len(clear := marks & {".", ","}) == 1:
         return clear.pop()
     # Where commas separate cells they do not mark decimals; in a TSV file, 1.234 is how programs round.
-    has_commas = any(
-        "," in cell for cell in table.head(HEAD_ROWS).to_numpy().flat if cell[:1].isdigit()
-    )
+    has_commas = any("," in cell for cell in table.head(HEAD_ROWS).to_numpy().flat if cell[:1].isdigit())
     return "." if separator == "," or (separator in ("\t", "|", " ") and not has_commas) else None
 
 
