@@ -36,7 +36,7 @@ def as_frame(X: Any) -> pd.DataFrame:
         raise TypeError("X is a sparse matrix, and trees need a dense one. Pass X.toarray().")
     array = np.asarray(X) if hasattr(X, "__array__") else np.array(X, dtype=object)
     if isinstance(X, np.ma.MaskedArray):
-        array = X.astype(object).filled(np.nan)
+        array = np.ma.filled(X.astype(object), np.nan)
     if array.dtype.names:
         return pd.DataFrame(array)
     if array.ndim != 2:

@@ -46,6 +46,7 @@ class Splits(NamedTuple):
 
 
 _N_NODE_FIELDS = 4
+_SPLIT_FIELDS, _STEP_FIELDS = Splits._fields[_N_NODE_FIELDS:-4], Splits._fields[-4:]
 
 
 def allocate(features: Ints, room: Ints | int) -> Splits:
@@ -99,14 +100,10 @@ def without_unused(splits: Splits) -> Splits:
     used = ranges(splits.first, splits.n_splits)
     n_steps = splits.n_steps[used]
     steps = ranges(splits.start[used], n_steps)
-    return Splits(
-        offsets(splits.n_splits)[:-1].astype(np.int32),
-        *splits[1:_N_NODE_FIELDS],
-        splits.feature[used],
-        offsets(n_steps)[:-1].astype(np.int32),
-        *(column[used] for column in splits[6:11]),
-        *(column[steps] for column in splits[11:]),
-    )
+    kept = {name: getattr(splits, name)[used] for name in _SPLIT_FIELDS}
+    kept |= {name: getattr(splits, name)[steps] for name in _STEP_FIELDS}
+    kept["first"], kept["start"] = (offsets(n)[:-1].astype(np.int32) for n in (splits.n_splits, n_steps))
+    return splits._replace(**kept)
 
 
 @inline
