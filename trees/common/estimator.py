@@ -15,6 +15,7 @@ from trees.common.jobs import in_pieces, job
 from trees.common.observer import Observer
 from trees.common.parameters import check_number, check_whole
 from trees.common.pruning import Training, check_pruning, prune_as_set
+from trees.common.pruning.error_based import ErrorBasedPruner, UpperBound
 from trees.common.skeleton import grow
 from trees.common.stopping import MEANINGS, Limits, Stop
 from trees.common.strategy import Strategy
@@ -104,6 +105,12 @@ class TreeEstimator(Conveniences, BaseEstimator):
         """The algorithm's own tree, before anything that `pruning` asks for."""
         strategy = training.strategy
         return strategy.finish(grow(strategy, observer=training.observer), training.observer)
+
+    def _error_based(self, tree: Tree, training: Training) -> Tree:
+        """What `pruning="error_based"` means for this model: J48's form, unless it has its own."""
+        bound = UpperBound.at(getattr(self, "confidence_factor", 0.25))
+        raising = getattr(self, "subtree_raising", True)
+        return ErrorBasedPruner(tree, training.strategy.table, bound, raising, training.observer).run()
 
     def _adopt(self, tree: Tree, left_out: dict[str, int]) -> None:
         """Take on a tree, and the fitted attributes that follow from it."""

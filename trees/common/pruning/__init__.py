@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 from trees.common.observer import Observer
 from trees.common.parameters import check_choice
-from trees.common.pruning.error_based import ErrorBasedPruner, UpperBound
 from trees.common.strategy import Strategy
 from trees.common.tree import Tree
 
@@ -24,6 +23,5 @@ def prune_as_set(model: Any, tree: Tree, training: Training) -> Tree:
     """Prune as the model's `pruning` parameter says."""
     if model.pruning is None:
         return tree
-    bound = UpperBound.at(getattr(model, "confidence_factor", 0.25))
-    raising = getattr(model, "subtree_raising", True)
-    return ErrorBasedPruner(tree, training.strategy.table, bound, raising, training.observer).run()
+    pruned: Tree = model._error_based(tree, training)
+    return pruned
