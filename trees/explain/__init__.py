@@ -1,0 +1,1 @@
+"""Worked calculations: the arithmetic of a real fit, node by node."""
