@@ -1,0 +1,1 @@
+"""A fitted tree as SQL, Python and Graphviz DOT."""

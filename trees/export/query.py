@@ -1,0 +1,202 @@
+"""A SELECT over a user's table, whose conditions hold for exactly the rows that the model's do."""
+
+import datetime
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from trees.common.condition import Condition, Cut
+from trees.common.feature import Feature, spell
+from trees.export.checks import Check, bound
+from trees.export.dialects import dialect_named
+
+LARGEST_CODE = 2**53  # above it a double cannot tell whole numbers apart
+
+# Our own columns. A feature of such a name goes by another inside the query.
+_RESERVED = {
+    "prediction",
+    "row_id",
+    "node",
+    "fraction",
+    "parent",
+    "branch",
+    "child",
+    "share",
+    "true",
+    "false",
+}
+_QUOTED_OR_BREAK = re.compile(r"""'[^']*'|"[^"]*"|\n""")
+
+
+@dataclass
+class _Input:
+    """A feature that the query reads."""
+
+    feature: Feature
+    alias: str
+    reading: str
+    levels: list[str] = field(default_factory=list)  # as literals
+    declared_only: bool = False  # whether any other level must become NULL
+
+
+class Query:
+    """Write conditions first, then `select`, which reads the columns that they turned out to need.
+
+    >>> from trees.common.condition import Condition
+    >>> query = Query("duckdb", table="days")
+    >>> sunny = query.condition(Condition(Feature("sky", "nominal", ("rain", "sun")), codes=(1,)))
+    >>> print(query.select({"prediction": f"CASE WHEN {sunny} THEN 'go' ELSE 'stay' END"}))
+    SELECT
+      CASE WHEN "sky" = 'sun' THEN 'go' ELSE 'stay' END AS "prediction"
+    FROM (
+      SELECT
+        CAST(t."sky" AS TEXT) AS "sky"
+      FROM "days" AS t
+    ) AS inputs
+    """
+
+    def __init__(self, dialect: str, table: str | Sequence[str], keep: str | Sequence[str] = ()) -> None:
+        self.dialect = dialect_named(dialect)
+        parts = table.split(".") if isinstance(table, str) else table
+        if not (isinstance(parts, Sequence) and parts and all(isinstance(p, str) and p for p in parts)):
+            raise ValueError(f"table must be a name, such as 'loans' or 'bank.loans', not {table!r}.")
+        self.table = ".".join(map(self.dialect.name, parts))
+        self._inputs: dict[str, _Input] = {}
+        self._stored: dict[bytes, str] = {}
+        self._taken = set(map(self.dialect.folded, _RESERVED))
+        self._kept = {
+            str(name): self._alias(str(name)) for name in ([keep] if isinstance(keep, str) else keep)
+        }
+
+    def labels(self, labels: Iterable[Any]) -> list[str]:
+        """Literals for the labels that one column may hold. Labels of mixed types all become text."""
+        labels = list(labels)
+        if _kind_of(labels) == "text" and any(type(label) is not int for label in labels):
+            labels = [spell(label) for label in labels]
+        return [self.dialect.literal(label) for label in labels]
+
+    def condition(self, condition: Condition | Check) -> str:
+        """An expression that is true where the condition holds, and false or NULL elsewhere."""
+        check = condition if isinstance(condition, Check) else Check.of(condition)
+        column = self._input(check.feature)
+        name, listed = column.alias, [column.levels[code] for code in check.codes]
+        # A level never declared must go the way of NULL. Often it does so unaided.
+        column.declared_only |= check.missing != check.all_but or (check.all_but and not listed)
+        terms = [self._range(name, lower, upper) for lower, upper in check.ranges]
+        if len(listed) == 1:
+            terms.append(f"{name} {'<>' if check.all_but else '='} {listed[0]}")
+        elif listed:
+            terms.append(f"{name} {'NOT IN' if check.all_but else 'IN'} ({', '.join(listed)})")
+        elif check.all_but:
+            terms.append(f"{name} IS NOT NULL")
+        if check.missing:
+            terms.append(f"{name} IS NULL")
+        return f"({' OR '.join(terms)})" if len(terms) > 1 else terms[0] if terms else "1 = 0"
+
+    def declared_only(self, feature: Feature) -> None:
+        """Have a level that was never declared read as NULL, for a query that tells NULL from false."""
+        self._input(feature).declared_only = True
+
+    def select(self, results: dict[str, str], source: str | None = None) -> str:
+        """The kept columns and the named expressions, from the inputs or from a `source` built on them."""
+        columns = [f"{alias} AS {self.dialect.name(name)}" for name, alias in self._kept.items()]
+        columns += [f"{expression} AS {self.dialect.name(name)}" for name, expression in results.items()]
+        return self.statement(columns, source or self.subquery(self.inputs(), "inputs"))
+
+    def inputs(self, *extra: str) -> str:
+        """A SELECT of the kept columns, and of each feature as `predict` would read it."""
+        columns = [*extra, *(f"t.{self.dialect.name(name)} AS {alias}" for name, alias in self._kept.items())]
+        for column in self._inputs.values():
+            value = column.reading
+            if column.declared_only and column.levels:
+                value = f"CASE WHEN {value} IN ({', '.join(column.levels)}) THEN {value} END"
+            columns.append(f"{value} AS {column.alias}")
+        return self.statement(columns or ["1 AS one"], f"{self.table} AS t")
+
+    @property
+    def kept(self) -> list[str]:
+        """What the kept columns are called inside the query."""
+        return list(self._kept.values())
+
+    @property
+    def features(self) -> list[str]:
+        """What the features read so far are called inside the query."""
+        return [column.alias for column in self._inputs.values()]
+
+    def statement(self, columns: list[str], source: str) -> str:
+        if len(columns) > self.dialect.most_columns:
+            raise ValueError(
+                f"The query needs {len(columns):,} columns at once, and {self.dialect.title} allows "
+                f"{self.dialect.most_columns:,}. Use the dialect 'duckdb', or export as Python."
+            )
+        return "SELECT\n" + indented(",\n".join(columns)) + f"\nFROM {source}"
+
+    def subquery(self, select: str, name: str) -> str:
+        return "(\n" + indented(f"{select}\n{self.dialect.fence}".rstrip()) + f"\n) AS {name}"
+
+    def _range(self, name: str, lower: Cut | None, upper: Cut | None) -> str:
+        sides = [self._side(name, cut, below) for cut, below in [(lower, False), (upper, True)] if cut]
+        return " AND ".join(sides) or f"{name} IS NOT NULL"
+
+    def _side(self, name: str, cut: Cut, below: bool) -> str:
+        operator, number = bound(cut, below)
+        if cut.feature.unit != "date":
+            return f"{name} {operator} {self.dialect.number(number)}"
+        moment = cut.feature.decode(cut.limit)
+        if operator in ("<", ">="):
+            moment += datetime.timedelta(microseconds=1)
+        return f"{name} {operator} {self.dialect.moment(moment)}"
+
+    def _alias(self, name: str) -> str:
+        alias = name
+        while self.dialect.folded(alias) in self._taken:
+            alias = f"_{alias}"
+        self._taken.add(self.dialect.folded(alias))
+        return self.dialect.name(alias)
+
+    def _input(self, feature: Feature) -> _Input:
+        if feature.name in self._inputs:
+            return self._inputs[feature.name]
+        dialect, name = self.dialect, feature.name
+        if (twin := self._stored.setdefault(dialect.folded(name), name)) != name:
+            raise ValueError(
+                f"{dialect.title} takes {twin!r} and {name!r} for one column. Rename one of them."
+            )
+        kind = (feature.unit or "number") if feature.is_numeric else _kind_of(feature.levels)
+        if kind not in dialect.readings:
+            raise ValueError(
+                f"{dialect.title} has no type for a {kind}, so SQL on the column {name!r} cannot be exact. "
+                "Convert it to a number, in training and in the database."
+            )
+        # Qualified, since SQLite takes a bare "name" for a string if there is no such column.
+        stored = f"t.{dialect.name(name)}"
+        reading = dialect.readings[kind].format(
+            stored, true=dialect.boolean(True), false=dialect.boolean(False)
+        )
+        write = {"date": dialect.moment, "text": lambda level: dialect.text(spell(level))}.get(
+            kind, dialect.literal
+        )
+        levels = [write(level) for level in feature.levels]
+        if len(set(levels)) < len(levels):
+            raise ValueError(f"Two levels of {name!r} are spelled alike, and SQL could not tell them apart.")
+        self._inputs[name] = _Input(feature, self._alias(name), reading, levels)
+        return self._inputs[name]
+
+
+def _kind_of(levels: Sequence[Any]) -> str:
+    """How a column with these levels is read."""
+    if all(isinstance(level, bool) for level in levels):
+        return "boolean"
+    if all(isinstance(level, datetime.date) for level in levels):
+        return "date"
+    if all(
+        isinstance(level, float) or (type(level) is int and abs(level) <= LARGEST_CODE) for level in levels
+    ):
+        return "code"
+    return "text"
+
+
+def indented(sql: str) -> str:
+    """Indent the lines of some SQL, but not those that continue a quoted name or text."""
+    return _QUOTED_OR_BREAK.sub(lambda found: "\n  " if found[0] == "\n" else found[0], "  " + sql)
