@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from . import plot as plot
 from .c45 import C45Classifier as C45Classifier
 from .cart import CARTClassifier as CARTClassifier
 from .cart import CARTRegressor as CARTRegressor

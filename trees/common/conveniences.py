@@ -1,5 +1,35 @@
 """Methods of a model that other packages carry out. They import late, so that fitting needs none of them."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 
 class Conveniences:
-    pass
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw the tree with Matplotlib. `trees.plot.picture` lists the options."""
+        from trees.plot import tree
+
+        return tree(self, ax, **options)
+
+    def to_svg(self, **options: Any) -> str:
+        """The tree's picture as the text of an SVG file. `trees.plot.picture` lists the options."""
+        from trees.plot import to_svg
+
+        return to_svg(self, **options)
+
+    @property
+    def _repr_html_(self) -> Any:
+        """What a notebook shows: scikit-learn's diagram and, once there is one, the tree."""
+        diagram = super()._repr_html_  # type: ignore[misc]
+        return self._picture_html if "tree_" in vars(self) else diagram
+
+    def _picture_html(self) -> str:
+        from trees.plot.svg import notebook_html
+
+        return notebook_html(self)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        html = {"text/html": self._repr_html_()} if hasattr(self, "_repr_html_") else {}
+        return {"text/plain": repr(self), **html}

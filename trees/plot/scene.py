@@ -1,0 +1,122 @@
+"""What one picture of a tree shows, and the notes that say so."""
+
+from typing import Any
+
+import numpy as np
+
+from trees.common.names import listing
+from trees.common.node import Node
+from trees.common.text import count, one_line
+from trees.common.tree import Tree
+from trees.plot import wording
+from trees.plot.cards import Role
+from trees.plot.legend import BADGE_MARK
+from trees.plot.selection import survivors, unfolded, visited
+
+
+class Scene:
+    """The nodes to draw, level by level, and the role of each."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        grown: Tree | None,
+        root: int | None,
+        max_depth: int | None,
+        max_leaves: int,
+        row: Any,
+    ) -> None:
+        self.tree = tree
+        self.drawn = drawn = tree if grown is None else grown
+        if root is not None and root not in drawn:
+            raise ValueError(f"root must be the id of a node, and the tree has no node {root!r}.")
+        self.survivors = None if grown is None else survivors(grown, tree)
+        self.reached = {} if row is None else visited(tree, row)
+        self.fractions = self.reached
+        if self.survivors is not None:
+            twins = self.survivors.twins.items()
+            self.fractions = {at: self.reached[t.position] for at, t in twins if t.position in self.reached}
+        self.nodes = unfolded(
+            drawn.root if root is None else drawn[root], max_depth, max_leaves, self.fractions
+        )
+        index = {node.position: i for i, node in enumerate(self.nodes)}
+        self.children: list[list[int]] = [[] for _ in self.nodes]
+        for i, node in enumerate(self.nodes[1:], 1):
+            self.children[index[int(drawn.parent[node.position])]].append(i)
+        self._leaves_below = drawn.sum_over_leaves(np.ones(len(drawn)))
+        self.roles = [self._role(*pair) for pair in zip(self.nodes, self.children, strict=True)]
+
+    def _role(self, node: Node, children: list[int]) -> Role:
+        twin = node if self.survivors is None else self.survivors.twins.get(node.position)
+        parent = node.parent
+        return Role(
+            asks=bool(children) and (twin is None or not twin.is_leaf),
+            leaves_folded=0 if children or node.is_leaf else int(self._leaves_below[node.position]),
+            removed=twin is None,
+            fraction=self.fractions.get(node.position, 0.0),
+            takes_missing=parent is not None and _missing_goes(parent) == node.branch,
+        )
+
+    def notes(self) -> list[str]:
+        notes = [*self._folding(), *self._pruning(), *self._path(), *self._missing()]
+        return [one_line(note) for note in notes]
+
+    def _folding(self) -> list[str]:
+        top, notes = self.nodes[0], []
+        if top.parent is not None:
+            notes.append(f"Only the part from node {top.id} down is drawn.")
+        if self.children[0] and len(self.children[0]) < (n := len(self.drawn.children_of(top.position))):
+            notes.append(f"Folded: {len(self.children[0])} of the {n:,} branches are drawn, by weight.")
+        if folded := sum(role.leaves_folded for role in self.roles):
+            notes.append(
+                f"Folded below depth {self.nodes[-1].depth}: the stacked cards hold {folded:,} of the "
+                f"{self.drawn.n_leaves:,} leaves."
+            )
+        return notes
+
+    def _pruning(self) -> list[str]:
+        if self.survivors is None:
+            return []
+        notes = [f"Grey: removed by pruning, from {self.drawn.n_leaves:,} leaves to {self.tree.n_leaves:,}."]
+        if raised := self.survivors.raised:
+            notes.append(
+                f"Raised in place of the grey test above, and counted here as grown: {_ids(raised)}."
+            )
+        if regrown := self.survivors.regrown:
+            notes.append(f"Split in another way in the final tree: {_ids(regrown)}.")
+        return notes
+
+    def _path(self) -> list[str]:
+        if not self.reached:
+            return []
+        passed = {int(self.tree.parent[position]) for position in self.reached}
+        ends = [Node(self.tree, position) for position in sorted(self.reached.keys() - passed)]
+        if len(ends) > 1:
+            return [
+                f"Black: the path of the row, which is shared among {count(len(ends), 'leaf', 'leaves')}."
+            ]
+        return [f"Black: the path of the row, which is predicted {wording.answer(ends[0])}."]
+
+    def _missing(self) -> list[str]:
+        """Where a row goes that lacks the tested value, if no condition says so."""
+        inner = [node for node, below in zip(self.nodes, self.children, strict=True) if below]
+        inner = [node for node in inner if _missing_goes(node) is not None]
+        unless = " and no surrogate decides" if any(node.surrogates for node in inner) else ""
+        notes = []
+        if any(role.takes_missing for role in self.roles):
+            notes.append(f"{BADGE_MARK}The way a row goes if the value is missing{unless}.")
+        for fallback, fate in (("share", "is shared among the branches"), ("stay", "stops there")):
+            if nodes := [node for node in inner if node.fallback == fallback]:
+                where = "a node" if len(nodes) == len(inner) else _ids(nodes)
+                notes.append(f"If the value is missing at {where}{unless}, the row {fate}.")
+        return notes
+
+
+def _missing_goes(node: Node) -> int | str | None:
+    """The node's fallback; None if one of its conditions takes missing values."""
+    split = node.split
+    return node.fallback if split is not None and split.missing_branch is None else None
+
+
+def _ids(nodes: list[Node]) -> str:
+    return listing(f"#{node_id}" for node_id in sorted(node.id for node in nodes))

@@ -1,0 +1,92 @@
+"""A tree's picture as SVG. It has no ids, style sheets or scripts, so a page may hold any number of them."""
+
+from collections.abc import Iterable
+from typing import Any
+from xml.sax.saxutils import escape
+
+from trees.plot.colours import PAPER
+from trees.plot.drawing import Picture, picture
+from trees.plot.shapes import Curve, Rectangle, Text
+from trees.plot.wording import condition_text, tooltip
+
+FONTS = "Helvetica, Arial, 'Liberation Sans', 'DejaVu Sans', sans-serif"
+SMALLEST_SCALE = 0.7  # in a notebook, a picture that would shrink further scrolls instead
+
+
+def to_svg(model: Any, **options: Any) -> str:
+    """The picture of a fitted model or a bare `Tree`, as the text of an SVG file. See `picture` for options.
+
+    >>> import trees
+    >>> to_svg(trees.ID3Classifier().fit(*trees.datasets.load("weather"))).count('class="node leaf"')
+    5
+    """
+    return render(picture(model, **options))
+
+
+def render(drawing: Picture) -> str:
+    """Each node is a `<g class="node" data-node="ID">`, and the edge into it a `<g class="edge" ...>`."""
+    width, height = round(drawing.width), round(drawing.height)
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="tree" width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle">',
+        f"<title>{escape(drawing.title or 'Decision tree')}</title>",
+        f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
+        _group('class="legend"', drawing.heading.shapes),
+    ]
+    # Edges first, so that none is drawn over a card.
+    for item in drawing.nodes:
+        if item.label.shapes:
+            shapes = [*filter(None, [item.edge]), *item.label.shapes]
+            parts.append(
+                _group(f'class="edge" data-node="{item.node.id}"', shapes, condition_text(item.node))
+            )
+    for item in drawing.nodes:
+        node, role = item.node, item.role
+        marks = {
+            "leaf": node.is_leaf,
+            "folded": role.leaves_folded,
+            "pruned": role.removed,
+            "path": role.fraction,
+        }
+        classes = " ".join(["node", *(name for name, holds in marks.items() if holds)])
+        parent = "" if node.parent is None else f' data-parent="{node.parent.id}"'
+        parts.append(
+            _group(f'class="{classes}" data-node="{node.id}"{parent}', item.card.shapes, tooltip(node))
+        )
+    return "\n".join([*parts, _group('class="notes"', drawing.footing.shapes), "</svg>\n"])
+
+
+def notebook_html(model: Any) -> str:
+    drawing = picture(model)
+    fit = f'<svg style="max-width:100%;min-width:{drawing.width * SMALLEST_SCALE:.0f}px;height:auto"'
+    return f'<div style="overflow-x:auto">{render(drawing).replace("<svg", fit, 1)}</div>'
+
+
+def _group(attributes: str, shapes: Iterable[Rectangle | Text | Curve], title: str = "") -> str:
+    title = title and f"<title>{escape(title)}</title>"
+    return f"<g {attributes}>{title}{''.join(map(_element, shapes))}</g>"
+
+
+def _number(length: float) -> str:
+    return f"{length:.1f}".removesuffix(".0")
+
+
+def _element(shape: Rectangle | Text | Curve) -> str:
+    if isinstance(shape, Text):
+        style = ' font-weight="bold"' * shape.bold + f' text-anchor="{shape.anchor}"' * (
+            shape.anchor != "middle"
+        )
+        return (
+            f'<text x="{_number(shape.x)}" y="{_number(shape.baseline)}" font-size="{shape.size:g}" '
+            f'fill="{shape.colour}"{style}>{escape(shape.text)}</text>'
+        )
+    stroke = f' stroke="{shape.stroke}" stroke-width="{_number(shape.stroke_width)}"' * (
+        shape.stroke != "none"
+    )
+    stroke += ' stroke-dasharray="4 3"' * shape.dashed
+    if isinstance(shape, Curve):
+        start, *bend, end = (f"{_number(x)},{_number(y)}" for x, y in shape.points)
+        return f'<path d="M{start} C{" ".join(bend)} L{end}" fill="none"{stroke}/>'
+    box = " ".join(f'{name}="{_number(getattr(shape, name))}"' for name in ("x", "y", "width", "height"))
+    corners = f' rx="{shape.radius:g}"' if shape.radius else ""
+    return f'<rect {box}{corners} fill="{shape.fill}"{stroke}/>'

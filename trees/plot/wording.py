@@ -1,0 +1,75 @@
+"""The words in a tree's picture."""
+
+from dataclasses import replace
+
+from trees.common.condition import Condition
+from trees.common.feature import spell
+from trees.common.names import listing
+from trees.common.node import Node
+from trees.common.stopping import MEANINGS, Stop
+from trees.common.text import _contents as contents
+from trees.common.text import amount, count, one_line, prediction_text
+
+MOST_LEVELS = 16  # on an edge
+MOST_LEVELS_IN_TOOLTIP = 300
+
+_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
+
+
+def branch_text(condition: Condition) -> str:
+    """The condition without the feature's name, which stands above it."""
+    if condition.codes:
+        words = one_line(str(_shortened(condition, MOST_LEVELS))).removeprefix(_name(condition) + " ")
+        sign, _, rest = words.partition(" ")
+        return f"{_SIGNS.get(sign, sign)} {rest}"
+    if condition.lower is None and condition.upper is None:
+        return one_line(str(condition)).removeprefix(_name(condition) + " ")
+    ends = [replace(condition, missing=False, **{other: None}) for other in ("upper", "lower")]  # type: ignore[arg-type]
+    tests = [str(end).removeprefix(end.feature.name + " ") for end in ends if end.lower or end.upper]
+    text = ", ".join(_SIGNS.get(test[:2], test[0]) + " " + test[2:].lstrip() for test in tests)
+    return f"{text} or missing" if condition.missing else text
+
+
+def _name(condition: Condition) -> str:
+    return one_line(condition.feature.name)
+
+
+def _shortened(condition: Condition, most: int) -> Condition:
+    """A long list of levels ends in a count of the rest."""
+    if condition.negated or len(levels := condition.levels) <= most:
+        return condition
+    shown = (*levels[: most - 1], f"… {len(levels) - most + 1} more")
+    return replace(condition, feature=replace(condition.feature, levels=shown), codes=tuple(range(most)))
+
+
+def condition_text(node: Node) -> str:
+    condition = node.condition
+    return "all rows" if condition is None else one_line(str(_shortened(condition, MOST_LEVELS_IN_TOOLTIP)))
+
+
+def answer(node: Node) -> str:
+    return one_line(prediction_text(node)) or "''"
+
+
+def class_name(level: object) -> str:
+    return one_line(spell(level)) or "''"
+
+
+def weight_text(node: Node) -> str | None:
+    """The node's weight, if that is not its number of rows."""
+    return None if abs(node.weight - node.n) <= 1e-9 * node.n else f"weight {amount(node.weight)}"
+
+
+def percent(share: float) -> str:
+    """Only a pure node reads 100%."""
+    return ">99%" if 0.995 <= share < 1 else "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
+
+
+def tooltip(node: Node) -> str:
+    lines = [f"Node {node.id}: {condition_text(node)}", f"Predicts {answer(node)}", contents(node)]
+    if node.is_leaf:
+        lines.append(f"A leaf because {MEANINGS[Stop(node.tree.stop[node.position])]}")
+    elif surrogates := node.surrogates:
+        names = listing(split.feature.name for split in surrogates)
+        lines.append(f"{count(len(surrogates), 'surrogate')} for {node.feature}: {names}")
+    return "\n".join(map(one_line, lines))
