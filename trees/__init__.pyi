@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import plot as plot
 from .c45 import C45Classifier as C45Classifier
+from .c45 import C50Classifier as C50Classifier
 from .cart import CARTClassifier as CARTClassifier
 from .cart import CARTRegressor as CARTRegressor
 from .chaid import CHAIDClassifier as CHAIDClassifier

@@ -110,20 +110,7 @@ class C45(Strategy[Candidates]):
         return splits
 
     def settle(self, splits: Splits) -> Splits:
-        """Lower each cut from the midpoint to the largest value of the whole training set not above it."""
-
-        def lower(piece: slice) -> None:
-            for feature in self.cut_features[piece]:
-                if (steps := splits.start[splits.feature == feature]).size:
-                    values = np.sort(self.table.values[feature])
-                    reach = splits.cut[steps] + EPSILON * self.scale[feature]
-                    above = np.minimum(
-                        values.searchsorted(reach, "right"), values.searchsorted(splits.high[steps])
-                    )
-                    splits.cut[steps] = splits.low[steps] = values[above - 1]
-                    splits.high[steps] = values[above]
-
-        in_pieces(lower, len(self.cut_features), self.table.n_rows)
+        lower_to_values(splits, self.table, EPSILON * self.scale)
         return splits
 
     def finish(self, tree: Tree, observer: Observer | None = None) -> Tree:
@@ -133,6 +120,22 @@ class C45(Strategy[Candidates]):
         if observer:
             observer.decided_each(tree, "collapse", useless, leaf=tree.errors, subtree=errors_below)
         return tree.cut(useless, Stop.COLLAPSED)
+
+
+def lower_to_values(splits: Splits, table: Table, slack: Floats) -> None:
+    """Lower each numeric cut to the largest value of the whole training set that is not above it."""
+    numeric = table.of_kind("numeric")
+
+    def lower(piece: slice) -> None:
+        for feature in numeric[piece]:
+            if (steps := splits.start[splits.feature == feature]).size:
+                values = np.sort(table.values[feature])
+                above = values.searchsorted(splits.cut[steps] + slack[feature], "right")
+                above = np.minimum(above, values.searchsorted(splits.high[steps]))
+                splits.cut[steps] = splits.low[steps] = values[above - 1]
+                splits.high[steps] = values[above]
+
+    in_pieces(lower, len(numeric), table.n_rows)
 
 
 @inline
@@ -172,7 +175,7 @@ def _offer(out: Candidates, feature: int, node: int, gain: float, split_info: fl
 def cut_rule(min_cases: float, known: float, n_classes: int, weight: float, scale: float) -> CutRule:
     side = SIDE_SHARE * known / n_classes
     side = min_cases if side - min_cases < EPSILON else min(side, LARGEST_SIDE)
-    return CutRule(1, side - EPSILON, side - EPSILON, LEAST_GAP * scale, EPSILON * weight)
+    return CutRule(1, side - EPSILON, side - EPSILON, LEAST_GAP * scale, EPSILON * weight, False)
 
 
 @kernel

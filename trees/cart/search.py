@@ -43,7 +43,7 @@ class Search(NamedTuple):
 
 @inline
 def cut_rule(search: Search, node_impurity: float) -> CutRule:
-    return CutRule(search.min_leaf, -math.inf, -math.inf, 0.0, TIED * node_impurity)
+    return CutRule(search.min_leaf, -math.inf, -math.inf, 0.0, TIED * node_impurity, False)
 
 
 @kernel

@@ -99,6 +99,7 @@ class TreeEstimator(Conveniences, BaseEstimator):
         with job(strategy.work):
             training = Training(strategy, observer)
             tree = prune_as_set(self, self._grown(training), training)
+            tree = self._completed(tree, usable)
         self._adopt(tree, usable.left_out)
 
     def _grown(self, training: Training) -> Tree:
@@ -111,6 +112,10 @@ class TreeEstimator(Conveniences, BaseEstimator):
         bound = UpperBound.at(getattr(self, "confidence_factor", 0.25))
         raising = getattr(self, "subtree_raising", True)
         return ErrorBasedPruner(tree, training.strategy.table, bound, raising, training.observer).run()
+
+    def _completed(self, tree: Tree, table: Table) -> Tree:
+        """Whatever the algorithm does to a tree once it is pruned."""
+        return tree
 
     def _adopt(self, tree: Tree, left_out: dict[str, int]) -> None:
         """Take on a tree, and the fitted attributes that follow from it."""

@@ -95,6 +95,12 @@ def _digest(folder: Path) -> bytes:
     return hashlib.sha256(b"".join(source for source in sources if b"common.jit" in source)).digest()
 
 
+def _folders_drawn_on(folder: Path) -> list[Path]:
+    """A kernel calls functions of its own package, of those that enclose it, and of this one."""
+    common = Path(__file__).parent
+    return [common, folder, *(parent for parent in folder.parents if common.parent in parent.parents)]
+
+
 @functools.cache
 def _announce_compiling() -> None:
     if sys.stderr is not None and sys.stderr.isatty():
@@ -110,7 +116,7 @@ class _Variant:
         while _unregistered:
             _unregistered.pop(0)()
         signature = str([(type(arg), numba.typeof(arg)) for arg in args]).encode()
-        sources = _digest(Path(__file__).parent) + _digest(Path(function.__code__.co_filename).parent)
+        sources = b"".join(map(_digest, _folders_drawn_on(Path(function.__code__.co_filename).parent)))
         # A cache file to itself: processes that add different variants to one file can mix them up.
         twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
         twin.__qualname__ += "_" + hashlib.sha256(signature + sources).hexdigest()[:12]

@@ -47,6 +47,7 @@ class CutRule(NamedTuple):
     min_above: float
     gap: float  # that neighbouring values must exceed
     margin: float  # by which a gain must beat the best so far
+    in_single_precision: bool  # whether values that round to the same count as equal
 
 
 class BestCut(NamedTuple):
@@ -92,11 +93,15 @@ def best_cut(
     before = criterion.impurity(above, weight)
     weight_below = 0.0
     high = column[batch.rows[known[0]]]
+    if rule.in_single_precision:
+        high = np.float32(high)
     for i in range(len(known) - max(rule.min_rows, 1)):
         case = known[i]
         weight_below += criterion.add(below, batch.y[case], batch.weights[case])
         criterion.add(above, batch.y[case], -batch.weights[case])
         low, high = high, column[batch.rows[known[i + 1]]]
+        if rule.in_single_precision:
+            high = np.float32(high)
         weight_above = weight - weight_below
         if (
             low + rule.gap < high

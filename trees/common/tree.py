@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from trees.common.arrays import Bools, Floats, Ints, ranges
+from trees.common.arrays import Bools, Floats, Ints, offsets, ranges
 from trees.common.batch import MEAN, SQUARES, WEIGHT
 from trees.common.columns import Schema
 from trees.common.condition import Split
@@ -19,7 +19,7 @@ from trees.common.jit import kernel
 from trees.common.node import Node
 from trees.common.parameters import check_choice
 from trees.common.router import blend, descend
-from trees.common.splits import SHARED, UNDECIDED, Splits, concatenate, take_nodes
+from trees.common.splits import SHARED, UNDECIDED, Splits, concatenate, take_nodes, without_unused
 from trees.common.stopping import Stop
 from trees.common.voting import Voting
 
@@ -280,7 +280,10 @@ class Tree:
             blended = self._blend(np.column_stack([estimates, self.weight[self.answering]]), values, shared)[
                 0
             ]
-            probabilities[shared] = self.voting.probabilities(blended[:, :-1], blended[:, -1], self.sums[0])
+            mixed = self.voting.probabilities(blended[:, :-1], blended[:, -1], self.sums[0])
+            probabilities[shared] = mixed / mixed.sum(
+                axis=1, keepdims=True
+            )  # the lightest fractions are lost
         return probabilities
 
     # Making other trees
@@ -297,6 +300,39 @@ class Tree:
     def graft(self, position: int, subtree: "Tree") -> "Tree":
         """A tree with `subtree` in place of what was at `position`. Its other nodes get new ids."""
         return self.with_subtree(position, subtree).tidied()
+
+    def joined(self, into: Ints) -> "Tree":
+        """A tree in which each leaf has joined the sibling leaf at `into[position]`, or is dropped if −1.
+
+        Every other node, and each leaf that is joined to, has its own position there. Class counts add up.
+        """
+        stays = into == np.arange(len(self))
+        if stays.all():
+            return self
+        sums, n_rows, stop = self.sums.copy(), self.n_rows.copy(), self.stop.copy()
+        for leaf in np.flatnonzero(~stays & (into >= 0) & ~self.is_empty).tolist():
+            sums[into[leaf]] += sums[leaf]
+            n_rows[into[leaf]] += n_rows[leaf]
+            if stop[into[leaf]] == Stop.EMPTY:
+                stop[into[leaf]] = stop[leaf]
+        new_position = offsets(stays.astype(np.int64))
+        first_child = new_position[np.where(self.is_leaf, 0, self.first_child)].astype(np.int32)
+        new_branch = np.where(into < 0, UNDECIDED, new_position[into] - first_child[self.parent])
+
+        def renumbered(branches: Ints, nodes: Ints) -> Ints:
+            children = np.where(branches < 0, 0, self.first_child[nodes] + branches)
+            return np.where(branches < 0, branches, new_branch[children]).astype(np.int32)
+
+        splits = without_unused(self.splits)
+        owners = np.arange(len(self)).repeat(splits.n_splits)
+        splits = splits._replace(
+            n_branches=np.bincount(self.parent[stays][1:], minlength=len(self)).astype(np.int32),
+            fallback=renumbered(splits.fallback, np.arange(len(self))),
+            missing=renumbered(splits.missing, owners),
+            branch=renumbered(splits.branch, owners.repeat(splits.n_steps)),
+        )
+        draft = replace(self, first_child=first_child, sums=sums, n_rows=n_rows, stop=stop, splits=splits)
+        return draft._take(np.flatnonzero(stays)).tidied()
 
     def draft(self) -> "Tree":
         """A copy that a pruner may alter in place. Only the stored arrays are valid until it is `tidied`."""

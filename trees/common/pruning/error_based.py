@@ -26,7 +26,8 @@ class UpperBound(NamedTuple):
 
     confidence: float
     z: float
-    pooled_below: float = 0.0  # C5.0 prices all the branches lighter than this as one leaf
+    pooled_below: float = 0.0  # C5.0 prices all the branches lighter than this as one leaf,
+    skipped_below: float = 0.0  # and neither prices nor recounts one lighter than this
 
     @classmethod
     def at(cls, confidence_factor: float) -> "UpperBound":
@@ -128,7 +129,10 @@ def _leaves_estimate(bound: UpperBound, work: Work, counts: Floats, node: int, p
     for k in range(len(pool)):
         pool[k] = 0.0
     for child in range(work.first_child[node], work.first_child[node] + work.splits.n_branches[node]):
-        if _weight(counts, child) < bound.pooled_below:
+        weight = _weight(counts, child)
+        if weight < bound.skipped_below:
+            continue
+        if weight < bound.pooled_below:
             for k in range(len(pool)):
                 pool[k] += counts[child, k]
         elif work.splits.n_branches[child] == 0:
@@ -176,12 +180,13 @@ def _estimate_with(
 
 
 @kernel
-def _recount(work: Work, top: int, rows: Ints, weights: Floats) -> None:
+def _recount(bound: UpperBound, work: Work, top: int, rows: Ints, weights: Floats) -> None:
     """Give the subtree at `top` the counts of these cases."""
     for node in _send_down(work, top, rows, weights):
         _keep_trial(work, node)
         for child in range(work.first_child[node], work.first_child[node] + work.splits.n_branches[node]):
-            _keep_trial(work, child)
+            if _weight(work.trial, child) >= bound.skipped_below:
+                _keep_trial(work, child)
 
 
 @inline
@@ -288,17 +293,21 @@ class ErrorBasedPruner:
         yield self.prune(node, cases)
 
     def recount(self, node: int, cases: Cases) -> None:
-        _recount(self.work, node, *cases)
+        _recount(self.bound, self.work, node, *cases)
 
     def divide(self, node: int, cases: Cases) -> tuple[Ints, Ints, Floats]:
         nodes, starts, stops = np.array([[node], [0], [len(cases.rows)]])
         return divide_cases(self.tree.splits, nodes, self.table.values, starts, stops, *cases)
 
     def inner_children(self, node: int, cases: Cases) -> Iterator[tuple[int, Cases]]:
-        children = self.tree.children_of(node)
-        inner = self.tree.splits.n_branches[children.start : children.stop].nonzero()[0].tolist()
-        if inner:
+        if inner := self.inner_branches(node):
             bounds, origins, weights = self.divide(node, cases)
-            for branch in inner:
+            for child in inner:
+                branch = child - self.tree.first_child[node]
                 own = slice(bounds[branch], bounds[branch + 1])
-                yield children[branch], Cases(cases.rows.take(origins[own]), weights[own])
+                yield child, Cases(cases.rows.take(origins[own]), weights[own])
+
+    def inner_branches(self, node: int) -> list[int]:
+        children = self.tree.children_of(node)
+        n_branches = self.tree.splits.n_branches[children.start : children.stop].tolist()
+        return [child for child, n in zip(children, n_branches, strict=True) if n]

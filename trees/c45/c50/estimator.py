@@ -1,0 +1,109 @@
+"""The C5.0 estimator."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from trees.c45.c50.pruning import LocalPruner, prune_globally
+from trees.c45.c50.strategy import C50
+from trees.c45.c50.tidying import tidy
+from trees.c45.c50.usage import follow_training_rows
+from trees.common.estimator import TreeClassifierBase
+from trees.common.parameters import check_flag, check_number, check_whole
+from trees.common.pruning import Training
+from trees.common.table import Table
+from trees.common.tree import Tree
+
+
+class C50Classifier(TreeClassifierBase):
+    """C5.0's single tree, as R's C50 grows it: C4.5 with grouped levels and a second, global pruning.
+
+    Weights are relative: they are scaled to a mean of 1.
+
+    Parameters
+    ----------
+    min_cases : int
+        The least weight in at least two branches of a test (`minCases`).
+    confidence_factor : float
+        The lower, the more is pruned (`CF`).
+    group_values : bool
+        Let several levels share a branch (`subset`).
+    global_pruning : bool
+        After local pruning, cut the weakest subtrees while training errors rise by under a standard error.
+
+    The other parameters are common to all the estimators; `min_samples_split` counts rows.
+
+    Examples
+    --------
+    >>> import trees
+    >>> X, y = trees.datasets.load("iris")
+    >>> trees.C50Classifier().fit(X, y).attribute_usage_.round(2).to_dict()
+    {'Petal.Length': 100.0, 'Petal.Width': 66.67}
+    """
+
+    algorithm = "C5.0"
+    _unlimited: ClassVar[dict[str, Any]] = {"min_cases": 1}
+
+    def __init__(
+        self,
+        *,
+        min_cases: int = 2,
+        pruning: Any = "error_based",
+        confidence_factor: float = 0.25,
+        group_values: bool = True,
+        global_pruning: bool = True,
+        max_depth: int | None = None,
+        min_samples_split: int = 2,
+        categorical: Sequence[str | int] | None = None,
+        validation_fraction: float = 1 / 3,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.min_cases = min_cases
+        self.pruning = pruning
+        self.confidence_factor = confidence_factor
+        self.group_values = group_values
+        self.global_pruning = global_pruning
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.categorical = categorical
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _check_parameters(self) -> None:
+        super()._check_parameters()
+        check_whole("min_cases", self.min_cases, 1)
+        check_number("confidence_factor", self.confidence_factor, above=0, most=1)
+        check_flag("group_values", self.group_values)
+        check_flag("global_pruning", self.global_pruning)
+
+    def _usable_rows(self, table: Table) -> Table:
+        table = table.without_weightless_rows()
+        return replace(table, weights=table.weights / table.weights.mean())
+
+    def _strategy(self, table: Table) -> C50:
+        return C50(table, self._limits(), self.min_cases, bool(self.group_values))
+
+    def _error_based(self, tree: Tree, training: Training) -> Tree:
+        strategy = training.strategy
+        assert isinstance(strategy, C50)
+        tree = LocalPruner(tree, strategy, float(self.confidence_factor), training.observer).run()
+        return prune_globally(tree, strategy.table, training.observer) if self.global_pruning else tree
+
+    def _completed(self, tree: Tree, table: Table) -> Tree:
+        tree = tidy(tree, bool(self.group_values))
+        first_met = follow_training_rows(tree, table).first_met
+        return replace(tree, evidence=tree.evidence | {"first_met": first_met})
+
+    @property
+    def attribute_usage_(self) -> pd.Series:
+        """For each feature used, the percentage of training rows that have it and meet a test of it."""
+        tree = self._fitted_tree()
+        inner = ~tree.is_leaf
+        rows = np.bincount(tree.split_feature[inner], tree.evidence["first_met"][inner], len(tree.features))
+        usage = pd.Series(100 * rows / tree.root.n, index=tree.schema.names, name="usage")
+        return usage[tree.features_used].sort_values(ascending=False, kind="stable")
