@@ -1,0 +1,94 @@
+"""The IF part of a rule: conditions joined by AND, at most one for each feature."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from trees.common.arrays import Floats, Ints
+from trees.common.columns import Schema
+from trees.common.condition import Condition, Cut
+
+Conditions = tuple[Condition, ...]
+
+MOST_LEVELS_NAMED = 8  # a longer set reads "not in {the others}", if those are fewer
+
+
+def both(first: Condition, second: Condition) -> Condition:
+    """The one condition that holds exactly where two on the same feature do."""
+    feature, missing = first.feature, first.missing and second.missing
+    if not feature.is_numeric:
+        codes = tuple(sorted(set(first.codes or ()) & set(second.codes or ())))
+        return Condition(feature, codes=codes, missing=missing, negated=first.negated and second.negated)
+    # Of two equal cuts the later is kept, since it was chosen on the rows that the rule covers.
+    lower = max(filter(None, (second.lower, first.lower)), key=lambda cut: cut.limit, default=None)
+    upper = min(filter(None, (second.upper, first.upper)), key=lambda cut: cut.limit, default=None)
+    if () in (first.codes, second.codes) or (lower and upper and lower.limit >= upper.limit):
+        return Condition(feature, codes=(), missing=missing)
+    return Condition(feature, lower, upper, missing=missing)
+
+
+def narrowed(conditions: Conditions, further: Condition) -> Conditions:
+    """The conditions and a further one, which is merged with any on the same feature."""
+    for i, condition in enumerate(conditions):
+        if condition.feature.name == further.feature.name:
+            return (*conditions[:i], _plainly(both(condition, further)), *conditions[i + 1 :])
+    return (*conditions, _plainly(further))
+
+
+def merged(tests: Iterable[Condition]) -> Conditions:
+    conditions: Conditions = ()
+    for test in tests:
+        conditions = narrowed(conditions, test)
+    return conditions
+
+
+def _plainly(condition: Condition) -> Condition:
+    """Name the levels that meet the condition, unless that makes a long list."""
+    n_named = len(condition.codes or ())
+    is_long = n_named > max(MOST_LEVELS_NAMED, len(condition.feature.levels) - n_named)
+    return replace(condition, negated=False) if condition.negated and not is_long else condition
+
+
+def single_tests(conditions: Conditions) -> list[Condition]:
+    """The conditions with each two-sided range taken apart, as other programs print and count them."""
+    tests = []
+    for condition in conditions:
+        if condition.lower and condition.upper:
+            tests += [replace(condition, upper=None), replace(condition, lower=None)]
+        else:
+            tests.append(condition)
+    return tests
+
+
+def meeting(conditions: Conditions, schema: Schema, values: Floats, rows: Ints | None = None) -> Ints:
+    """Those of the encoded rows, by default all, that meet every condition."""
+    rows = np.arange(values.shape[1]) if rows is None else rows
+    for condition in conditions:
+        rows = rows[condition.holds(values[schema.position(condition.feature.name)].take(rows))]
+    return rows
+
+
+def first_match(rules: list[Conditions], schema: Schema, values: Floats) -> Ints:
+    """For each encoded row, the position of the first rule that it meets, or `len(rules)`."""
+    first = np.full(values.shape[1], len(rules))
+    waiting = np.arange(values.shape[1])
+    for position, conditions in enumerate(rules):
+        first[meeting(conditions, schema, values, waiting)] = position
+        waiting = waiting[first[waiting] > position]
+    return first
+
+
+def shown_truly(condition: Condition, column: Floats) -> Condition:
+    """The condition, its cuts printing with enough digits to put each of these values on its true side.
+
+    A tree's cut knows only the rows of its own node, and a shortened rule covers others too.
+    """
+
+    def tightened(cut: Cut | None) -> Cut | None:
+        if cut is None:
+            return None
+        low = column.max(where=column <= cut.limit, initial=cut.low) if cut.strict else cut.low
+        return replace(cut, low=float(low), high=float(column.min(where=column > cut.limit, initial=cut.high)))
+
+    return replace(condition, lower=tightened(condition.lower), upper=tightened(condition.upper))

@@ -1,0 +1,49 @@
+"""The gains and lift table: how much of a class is reached by taking the richest rules first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from trees.common.arrays import Floats
+from trees.common.batch import MEAN
+from trees.rules.formats import identities
+from trees.rules.rule import Rule
+
+
+def gains_table(trained: Sequence[Rule], measured: Sequence[Rule], code: int | None) -> pd.DataFrame:
+    """`measured` holds the same rules on the rows to report. `code` is the class; None for a number.
+
+    Training alone sets the order: ranking by held-out rows would flatter the table.
+    """
+    order = np.argsort(-_response(trained, code), kind="stable")  # NaN, for no rows, goes last
+    rules = [measured[i] for i in order if measured[i].support > 0]
+    support, response = np.array([rule.support for rule in rules]), _response(rules, code)
+    hits = support * response if code is None else np.array([rule.tally.sums[code] for rule in rules])
+    frame = identities(rules).assign(
+        n=[rule.n for rule in rules], support=support, coverage=support / support.sum()
+    )
+    so_far, response_so_far = support.cumsum() / support.cumsum()[-1], hits.cumsum() / support.cumsum()
+    if code is None:
+        return frame.assign(mean=response, cumulative_coverage=so_far, cumulative_mean=response_so_far)
+    all_hits = hits.cumsum()[-1] or np.nan
+    base_rate = response_so_far[-1] or np.nan
+    return frame.assign(
+        hits=hits,
+        gain=hits / all_hits,
+        response=response,
+        lift=response / base_rate,
+        cumulative_coverage=so_far,
+        cumulative_gain=hits.cumsum() / all_hits,
+        cumulative_response=response_so_far,
+        cumulative_lift=response_so_far / base_rate,
+    )
+
+
+def _response(rules: Sequence[Rule], code: int | None) -> Floats:
+    """Each rule's share of the class, or its mean."""
+    support = np.array([rule.support or np.nan for rule in rules])
+    if code is None:
+        return np.where(support > 0, [rule.tally.sums[MEAN] for rule in rules], np.nan)
+    shares: Floats = np.array([rule.tally.sums[code] for rule in rules]) / support
+    return shares

@@ -1,0 +1,61 @@
+"""Conditions as an expression for pandas' `DataFrame.query`."""
+
+import keyword
+import math
+
+import pandas as pd
+
+from trees.common.columns import Schema
+from trees.common.condition import Condition, Cut
+from trees.rules.conditions import Conditions
+
+
+def as_query(conditions: Conditions, schema: Schema) -> str:
+    if not conditions:  # a query must give a value for each row, so `True` will not do
+        name = _name(schema.names[0])
+        return f"{name}.isna() or {name}.notna()"
+    return " and ".join(map(_test, conditions))
+
+
+def _test(condition: Condition) -> str:
+    name = _name(condition.feature.name)
+    if not condition.feature.is_numeric:
+        return _level_test(name, condition)
+    if condition.codes == ():
+        return f"{name}.isna()" if condition.missing else f"{name} in []"
+    tests = []
+    if lower := condition.lower:
+        tests.append(f"{name} {'>=' if lower.strict else '>'} {_threshold(lower)}")
+    if upper := condition.upper:
+        tests.append(f"{name} {'<' if upper.strict else '<='} {_threshold(upper)}")
+    test = " and ".join(tests) or f"{name}.notna()"
+    return f"({test} or {name}.isna())" if condition.missing else test
+
+
+def _level_test(name: str, condition: Condition) -> str:
+    levels = condition.levels
+    if condition.missing:  # a level never seen counts as missing, so name those that fail
+        meeting = set(condition.codes or ())
+        levels = [level for code, level in enumerate(condition.feature.levels) if code not in meeting]
+    if not all(isinstance(level, str | int | float) for level in levels):  # such as the intervals of pd.cut
+        name, levels = f"{name}.astype('object').map('{{}}'.format)", list(map(str, levels))
+    return f"{name} {'not in' if condition.missing else 'in'} [{', '.join(map(_literal, levels))}]"
+
+
+def _threshold(cut: Cut) -> str:
+    if cut.feature.unit is None:
+        return _literal(math.nextafter(cut.limit, math.inf) if cut.strict else cut.limit)
+    last_below = cut.feature.decode(cut.limit)
+    return _literal(str(last_below + pd.Timedelta(microseconds=cut.strict)))
+
+
+def _literal(value: object) -> str:
+    return repr(value).replace("`", r"\x60")  # pandas looks for backticks before it looks for strings
+
+
+def _name(name: str) -> str:
+    if not name.isprintable():
+        raise ValueError(f"A pandas query cannot name the column {name!r}. Rename it, or use rule.mask(X).")
+    if name.isidentifier() and name.isascii() and not keyword.iskeyword(name):
+        return name
+    return f"`{name.replace('`', '``')}`"

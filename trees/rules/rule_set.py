@@ -1,0 +1,347 @@
+"""A set of rules: a tree's leaves, or an ordered list with a default."""
+
+import copy
+import math
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, overload
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from trees.common.arrays import Floats, Ints
+from trees.common.batch import MEAN
+from trees.common.columns import Schema, factorize
+from trees.common.feature import Feature, spell
+from trees.common.files import write_text
+from trees.common.jobs import job
+from trees.common.names import listing
+from trees.common.parameters import check_choice, check_number, check_whole
+from trees.common.table import Table, encode_like, target_column
+from trees.common.text import count, one_line
+from trees.common.voting import Voting
+from trees.rules import formats
+from trees.rules.conditions import Conditions, first_match, narrowed, shown_truly
+from trees.rules.gains import gains_table
+from trees.rules.rule import Rule
+from trees.rules.tally import Tally, remainder, tallies, tally_of_all
+
+MOST_RULES_SHOWN = 50  # when a prompt or a notebook displays a set unasked
+
+Path = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleSet(Sequence[Rule]):
+    """Rules, as `model.rules()` and `RuleClassifier().rules_` give them. Methods return new sets.
+
+    A tree's whole set predicts as the tree does. Any other is an ordered list: the first rule that a row
+    meets decides it, and otherwise the `default` does.
+
+    >>> import trees
+    >>> X, y = trees.datasets.load("weather")
+    >>> for rule in trees.C45Classifier().fit(X, y).rules().filter("no"):
+    ...     print(rule)
+    IF outlook = sunny AND humidity = high THEN play = no
+    IF outlook = rainy AND windy = True THEN play = no
+    """
+
+    rules: tuple[Rule, ...]
+    rest: Rule  # a list's default; for a tree, the rows that end in no leaf
+    classes: NDArray[Any] | None  # as a model's `classes_`; None for a numeric target
+    origin: str  # where the rules come from, in words
+    voting: Voting
+    model: Any = None  # the tree's model, while the set is whole
+    rearranged: bool = False  # whether the figures were counted in another set than this list
+
+    @classmethod
+    def of_tree(cls, model: Any) -> "RuleSet":
+        """A rule for each leaf of a fitted model, from left to right."""
+        tree = model._fitted_tree()
+        rules: list[Rule] = []
+        whole = Tally(tree.root.n, tree.root.weight, tree.sums[0])
+        waiting: list[tuple[int, Conditions]] = [(0, ())]
+        while waiting:
+            at, conditions = waiting.pop()
+            if tree.is_leaf[at]:
+                tally = Tally(int(tree.n_rows[at]), float(tree.weight[at]), tree.sums[at])
+                facts = float(tree.predictions[at]), tally, whole, len(rules) + 1, int(tree.ids[at])
+                rules.append(Rule(tree.schema, tree.target, conditions, *facts))
+            else:
+                split = tree.split_at(int(tree.splits.first[at]))
+                branches = reversed(list(enumerate(tree.children_of(at))))
+                waiting += [(child, narrowed(conditions, split.condition(b))) for b, child in branches]
+        left = remainder(whole, [rule.tally for rule in rules], not tree.is_regression)
+        rest = Rule(tree.schema, tree.target, (), float(tree.predictions[0]), left, whole)
+        origin = f"one for each leaf of the {model.algorithm} tree"
+        # A copy, so that fitting the model again leaves the rules as they are.
+        return cls(tuple(rules), rest, getattr(model, "classes_", None), origin, tree.voting, copy.copy(model))
+
+    @classmethod
+    def of_list(
+        cls, rules: Sequence[tuple[Conditions, int]], default: int, table: Table, classes: Any, origin: str
+    ) -> "RuleSet":
+        """An ordered list of conditions and encoded classes, with its figures on a table."""
+        schema, whole = table.schema, tally_of_all(table)
+        first = first_match([conditions for conditions, _ in rules], schema, table.values)
+        *parts, left = tallies(table, first, len(rules) + 1)
+        made = []
+        for (conditions, code), part in zip(rules, parts, strict=True):
+            shown = tuple(shown_truly(c, table.values[schema.position(c.feature.name)]) for c in conditions)
+            made.append(Rule(schema, table.target, shown, float(code), part, whole, len(made) + 1))
+        rest = Rule(schema, table.target, (), float(default), left, whole)
+        return cls(tuple(made), rest, classes, origin, Voting())
+
+    # As a sequence
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> "RuleSet": ...
+    def __getitem__(self, index: int | slice) -> "Rule | RuleSet":
+        return self._with(self.rules[index]) if isinstance(index, slice) else self.rules[index]
+
+    @property
+    def schema(self) -> Schema:
+        return self.rest.schema
+
+    @property
+    def target(self) -> Feature:
+        return self.rest.target
+
+    @property
+    def n_conditions(self) -> int:
+        """In all the rules. A set of levels counts as one condition, and a range with two ends as two."""
+        return sum(rule.n_conditions for rule in self)
+
+    @property
+    def default(self) -> Rule | None:
+        """The rule for rows that meet no other; None for a tree's whole set, which needs none."""
+        return self.rest if self.model is None else None
+
+    # Filtering and ranking
+
+    def filter(
+        self,
+        prediction: Any = None,
+        *,
+        min_support: float | None = None,
+        min_coverage: float | None = None,
+        min_confidence: float | None = None,
+        min_lift: float | None = None,
+        max_conditions: int | None = None,
+        where: Callable[[Rule], bool] | None = None,
+    ) -> "RuleSet":
+        """The rules that predict a class, reach every figure given, and satisfy the function `where`."""
+        kept = [rule for rule in self if where is None or where(rule)]
+        if prediction is not None:
+            code = self._code(prediction)
+            kept = [rule for rule in kept if rule.answer == code]
+        floors = {
+            "support": min_support,
+            "coverage": min_coverage,
+            "confidence": min_confidence,
+            "lift": min_lift,
+        }
+        for name, floor in floors.items():
+            if floor is not None:
+                if name not in self._figure_names:
+                    raise ValueError(f"min_{name} is for classes, and {self.target.name!r} is a number.")
+                most = 1 if name in ("coverage", "confidence") else math.inf
+                check_number(f"min_{name}", floor, least=0, most=most)
+                kept = [rule for rule in kept if getattr(rule, name) >= floor]
+        check_whole("max_conditions", max_conditions, 0, or_none=True)
+        return self._with([r for r in kept if max_conditions is None or r.n_conditions <= max_conditions])
+
+    def rank(self, by: str | None = None, *, ascending: bool = False, top: int | None = None) -> "RuleSet":
+        """The rules in order of a column of `to_frame`, by default confidence or mean; ties by support."""
+        by = by or ("mean" if self.classes is None else "confidence")
+        check_choice("by", by, ["prediction", "n_conditions", *self._figure_names])
+        check_whole("top", top, 0, or_none=True)
+        keys = formats.figures(self.rules, self.classes is not None).assign(
+            prediction=[rule.answer for rule in self],
+            n_conditions=[rule.n_conditions for rule in self],
+            tie_break=[-rule.support for rule in self],
+        )
+        order = keys.sort_values([by, "tie_break"], ascending=[ascending, True], kind="stable").index
+        return self._with([self.rules[i] for i in order[:top]])
+
+    @property
+    def _figure_names(self) -> list[str]:
+        return list(formats.figures([], self.classes is not None))
+
+    def _with(self, rules: Sequence[Rule]) -> "RuleSet":
+        """A set of some of the rules. Its default suits the training rows that they leave."""
+        if len(rules) == len(self) and (self.model is not None or tuple(rules) == self.rules):
+            return replace(self, rules=tuple(rules))
+        rest, whole = self.rest, self.rest.whole
+        left = remainder(whole, [rule.tally for rule in rules], self.classes is not None)
+        if left.weight and len(rules) < len(self):
+            votes = None if self.classes is None else self.voting.votes(left.sums[np.newaxis])
+            answer = left.sums[MEAN] if votes is None else self.voting.label(votes, whole.sums)[0]
+            rest = replace(rest, answer=float(answer), tally=left)
+        origin = self.origin.replace("one for each leaf of", "taken from")
+        return replace(self, rules=tuple(rules), rest=rest, origin=origin, model=None, rearranged=True)
+
+    def _code(self, label: Any) -> int:
+        if self.classes is None:
+            raise ValueError(f"{self.target.name!r} is a number, so there is no class {label!r} to choose.")
+        if math.isnan(code := self.target.code(label)):
+            raise ValueError(f"There is no class {label!r}. Choose from: {self._class_list}.")
+        return int(code)
+
+    @property
+    def _class_list(self) -> str:
+        return listing(map(spell, self.target.levels))
+
+    # Using the rules
+
+    def _deciding(self, values: Floats) -> Ints:
+        """For each encoded row, the position of its rule; `len(self)` for the rest."""
+        if self.model is None:
+            return first_match([rule.conditions for rule in self], self.schema, values)
+        tree = self.model.tree_
+        position = np.full(len(tree), len(self))
+        position[[tree[rule.node].position for rule in self]] = np.arange(len(self))
+        with job(values.shape[1]):
+            return position.take(tree.apply(values))
+
+    def apply(self, X: Any) -> Ints:
+        """The number of the rule that decides each row; 0 for the default, or for a row in no leaf."""
+        numbers = np.array([rule.number for rule in (*self, self.rest)])
+        return numbers.take(self._deciding(self.schema.encode(X)))
+
+    def mask(self, X: Any) -> pd.DataFrame:
+        """For each row of X and each rule's number, whether the row meets the rule's conditions."""
+        values = self.schema.encode(X)
+        masks = {rule.number: first_match([rule.conditions], self.schema, values) == 0 for rule in self}
+        return pd.DataFrame(masks, index=X.index if isinstance(X, pd.DataFrame) else range(values.shape[1]))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class or the number of each row."""
+        if self.model is not None:
+            return np.asarray(self.model.predict(X))
+        answers: NDArray[Any] = np.array([rule.answer for rule in (*self, self.rest)])
+        if self.classes is not None:
+            position = {self.target.code(label): i for i, label in enumerate(self.classes.tolist())}
+            answers = self.classes.take([position[answer] for answer in answers])
+        return answers.take(self._deciding(self.schema.encode(X)))
+
+    def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
+        """Rows to measure on. Those of a class that training lacked stay in, as errors."""
+        target, X = self.target, self.schema.select(X)
+        if self.classes is not None:
+            labels = factorize(target_column(y, len(X)))[1]
+            unknown = [label for label in labels if math.isnan(target.code(label))]
+            if len(unknown) == len(labels):
+                raise ValueError(f"y holds none of the classes of {target.name!r}: {self._class_list}.")
+            target = replace(target, levels=(*target.levels, *unknown))
+        return encode_like(replace(self.schema, by_name=False), target, X, y, sample_weight)
+
+    def _measured(self, X: Any, y: Any, sample_weight: Any = None) -> list[Rule]:
+        """The rules and the rest, with the figures of other rows."""
+        table = self._table(X, y, sample_weight)
+        parts, whole = tallies(table, self._deciding(table.values), len(self) + 1), tally_of_all(table)
+        return [replace(r, tally=part, whole=whole) for r, part in zip((*self, self.rest), parts, strict=True)]
+
+    def evaluate(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
+        """`to_frame()`, and beside it the same figures on these rows, named `test_confidence` and so on."""
+        measured = self._measured(X, y, sample_weight)[: len(self._listed)]
+        return self.to_frame().join(formats.figures(measured, self.classes is not None).add_prefix("test_"))
+
+    def gains(self, label: Any = None, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+        """The gains and lift table of a class, its richest rule first; for a number, the highest mean first.
+
+        With two classes `label` may be left out, for the rarer. Given X and y, the figures are of those rows
+        and the order is still that of training.
+        """
+        code = None
+        if label is not None:
+            code = self._code(label)
+        elif self.classes is not None:
+            present = np.flatnonzero(self.rest.whole.sums)[::-1]
+            if len(present) > 2:
+                raise ValueError(f"Say which class the gains are for. Choose from: {self._class_list}.")
+            code = int(present[self.rest.whole.sums[present].argmin()])
+        if (X is None) != (y is None):
+            raise ValueError("Gains on held-out rows need both X and y.")
+        trained = [*self, self.rest]
+        table = gains_table(trained, trained if X is None else self._measured(X, y, sample_weight), code)
+        table.attrs["label"] = None if code is None else self.target.levels[code]
+        return table
+
+    # Formats
+
+    @property
+    def _listed(self) -> tuple[Rule, ...]:
+        return self.rules if self.model is not None else (*self.rules, self.rest)
+
+    @property
+    def _heading(self) -> str:
+        size = f"{count(len(self), 'rule')} with {count(self.n_conditions, 'condition')}"
+        return one_line(f"{size} for {self.target.name}, {self.origin}")
+
+    @property
+    def _notes(self) -> list[str]:
+        if self.model is not None:
+            return ["A row that meets no rule, through a missing or unseen value, is decided by the tree."]
+        notes = [
+            "The first rule that a row meets decides it; otherwise the default does.",
+            'A missing or unseen value fails a condition, unless that says "missing".',
+        ]
+        if self.rearranged:
+            notes.append("Training figures date from before filtering or ranking; evaluate counts afresh.")
+        return notes
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each rule with its training figures. A list's default comes last, as rule 0."""
+        return formats.as_frame(self._listed, self.classes is not None)
+
+    def to_text(self, X: Any = None, y: Any = None, *, max_rules: int | None = None) -> str:
+        """The rules with their training figures and, given held-out X and y, with those too."""
+        check_whole("max_rules", max_rules, 0, or_none=True)
+        held_out = [None] * (len(self) + 1) if X is None else self._measured(X, y)
+        lines = [self._heading, ""]
+        for rule, measured in zip(self.rules[:max_rules], held_out, strict=False):
+            lines += formats.as_lines(rule, measured)
+        if max_rules is not None and len(self) > max_rules:
+            lines.append(f"... and {len(self) - max_rules:,} more; to_text() gives them all.")
+        if self.default is not None:
+            lines += formats.as_lines(self.default, held_out[-1])
+        return "\n".join([*lines, "", *self._notes])
+
+    def to_markdown(self, X: Any = None, y: Any = None) -> str:
+        """What `to_text` gives, as a table."""
+        held_out = None if X is None else self._measured(X, y)[: len(self._listed)]
+        table = formats.as_markdown_table(self._listed, held_out)
+        return "\n\n".join([formats.markdown_escaped(self._heading), table, " ".join(self._notes)])
+
+    def to_csv(self, path: Path | None = None, X: Any = None, y: Any = None) -> str:
+        """`to_frame()`, or `evaluate(X, y)`, as CSV. It is also written to `path`, if that is given."""
+        return _written(path, formats.as_csv(self.to_frame() if X is None else self.evaluate(X, y)))
+
+    def to_json(self, path: Path | None = None, X: Any = None, y: Any = None) -> str:
+        """The same as JSON, with each condition as data and its cuts at full precision."""
+        heading = {"target": self.target.name, "ordered": self.model is None, "notes": self._notes}
+        frame = self.to_frame() if X is None else self.evaluate(X, y)
+        return _written(path, formats.as_json(heading, self._listed, frame))
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return self.to_text(max_rules=MOST_RULES_SHOWN)
+
+
+def _written(path: Path | None, text: str) -> str:
+    if path is not None:
+        write_text(path, text)
+    return text
