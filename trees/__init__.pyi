@@ -13,5 +13,6 @@ from .common.impurity import squared_error as squared_error
 from .fitting import fit as fit
 from .id3 import ID3Classifier as ID3Classifier
 from .reading import read_table as read_table
+from .rules import RuleSet as RuleSet
 
 __version__: str

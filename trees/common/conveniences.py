@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from trees.rules import RuleSet
+
 
 class Conveniences:
+    def rules(self) -> "RuleSet":
+        """A rule for each leaf, with its figures."""
+        from trees.rules import RuleSet
+
+        return RuleSet.of_tree(self)
+
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the tree with Matplotlib. `trees.plot.picture` lists the options."""
         from trees.plot import tree

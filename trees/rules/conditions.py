@@ -89,6 +89,8 @@ def shown_truly(condition: Condition, column: Floats) -> Condition:
         if cut is None:
             return None
         low = column.max(where=column <= cut.limit, initial=cut.low) if cut.strict else cut.low
-        return replace(cut, low=float(low), high=float(column.min(where=column > cut.limit, initial=cut.high)))
+        return replace(
+            cut, low=float(low), high=float(column.min(where=column > cut.limit, initial=cut.high))
+        )
 
     return replace(condition, lower=tightened(condition.lower), upper=tightened(condition.upper))

@@ -1,8 +1,7 @@
-"""Rules as a frame, text, Markdown, CSV and JSON."""
+"""Rules as a frame, text, a printed table, CSV and JSON."""
 
 import json
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,8 @@ import pandas as pd
 
 from trees.common.condition import Condition, Cut
 from trees.common.feature import spell
-from trees.common.text import amount, count, figure, one_line
+from trees.common.text import amount, count, figure
+from trees.explain.document import Table
 from trees.rules.rule import Rule
 
 LONGEST_LINE = 100  # a longer rule gets a line for each condition
@@ -70,7 +70,7 @@ def as_lines(rule: Rule, held_out: Rule | None = None) -> list[str]:
     return [*lines, f"    training: {figures_text(rule)}", f"    held out: {figures_text(held_out)}"]
 
 
-def as_markdown_table(rules: Sequence[Rule], held_out: Sequence[Rule] | None = None) -> str:
+def as_table(rules: Sequence[Rule], held_out: Sequence[Rule] | None = None) -> Table:
     columns = {
         "Rule": [str(rule.number or "") for rule in rules],
         "If": identities(rules)["conditions"].tolist(),
@@ -79,14 +79,7 @@ def as_markdown_table(rules: Sequence[Rule], held_out: Sequence[Rule] | None = N
     }
     if held_out is not None:
         columns["Held out"] = list(map(figures_text, held_out))
-    rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
-    return "\n".join(f"| {' | '.join(map(markdown_escaped, row))} |" for row in rows)
-
-
-def markdown_escaped(text: str) -> str:
-    """Text that no Markdown reader takes for markup. Entities, since readers differ on backslashes."""
-    markup = r"[\\`*\[\]|&~$]|<(?![ =])|(?<![^\W_])_|_(?![^\W_])"
-    return re.sub(markup, lambda found: f"&#{ord(found[0])};", one_line(text))
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
 def as_csv(frame: pd.DataFrame) -> str:

@@ -22,13 +22,15 @@ from trees.common.parameters import check_choice, check_number, check_whole
 from trees.common.table import Table, encode_like, target_column
 from trees.common.text import count, one_line
 from trees.common.voting import Voting
-from trees.rules import formats
+from trees.explain.document import Document, Paragraph
+from trees.rules import formats, quinlan
 from trees.rules.conditions import Conditions, first_match, narrowed, shown_truly
 from trees.rules.gains import gains_table
 from trees.rules.rule import Rule
 from trees.rules.tally import Tally, remainder, tallies, tally_of_all
 
 MOST_RULES_SHOWN = 50  # when a prompt or a notebook displays a set unasked
+MOST_SIMPLIFIED = 2_000_000_000  # rules times rows; about a minute
 
 Path = str | os.PathLike[str]
 
@@ -77,7 +79,9 @@ class RuleSet(Sequence[Rule]):
         rest = Rule(tree.schema, tree.target, (), float(tree.predictions[0]), left, whole)
         origin = f"one for each leaf of the {model.algorithm} tree"
         # A copy, so that fitting the model again leaves the rules as they are.
-        return cls(tuple(rules), rest, getattr(model, "classes_", None), origin, tree.voting, copy.copy(model))
+        return cls(
+            tuple(rules), rest, getattr(model, "classes_", None), origin, tree.voting, copy.copy(model)
+        )
 
     @classmethod
     def of_list(
@@ -87,7 +91,7 @@ class RuleSet(Sequence[Rule]):
         schema, whole = table.schema, tally_of_all(table)
         first = first_match([conditions for conditions, _ in rules], schema, table.values)
         *parts, left = tallies(table, first, len(rules) + 1)
-        made = []
+        made: list[Rule] = []
         for (conditions, code), part in zip(rules, parts, strict=True):
             shown = tuple(shown_truly(c, table.values[schema.position(c.feature.name)]) for c in conditions)
             made.append(Rule(schema, table.target, shown, float(code), part, whole, len(made) + 1))
@@ -191,6 +195,28 @@ class RuleSet(Sequence[Rule]):
         origin = self.origin.replace("one for each leaf of", "taken from")
         return replace(self, rules=tuple(rules), rest=rest, origin=origin, model=None, rearranged=True)
 
+    def simplify(
+        self, X: Any, y: Any, sample_weight: Any = None, *, confidence_factor: float = 0.25
+    ) -> "RuleSet":
+        """A shorter, ordered list, by Quinlan's C4.5rules on the training rows. He starts from no pruning."""
+        if self.classes is None:
+            raise ValueError(f"simplify needs classes, and {self.target.name!r} is a number. Prune instead.")
+        check_number("confidence_factor", confidence_factor, above=0, below=1)
+        table = encode_like(self.schema, self.target, X, y, sample_weight).without_weightless_rows()
+        known = [self.target.code(label) for label in self.classes.tolist()]
+        table = table.without(~np.isin(table.y, known), "a class that training lacked")
+        least = min(1.0, self.rest.whole.weight / self.rest.whole.n)  # a case, or less if weights are small
+        paths = [(rule.conditions, int(rule.answer)) for rule in self if rule.support >= least]
+        if len(paths) * table.n_rows > MOST_SIMPLIFIED:
+            raise ValueError(
+                f"{len(paths):,} rules times {table.n_rows:,} rows is more than the {MOST_SIMPLIFIED:,} that "
+                "simplify takes. Prune the tree, pass a sample of the rows, or use RuleClassifier."
+            )
+        rules, default = quinlan.simplify(paths, table, confidence_factor)
+        return self.of_list(
+            rules, default, table, self.classes, f"simplified from {count(len(self), 'rule')}"
+        )
+
     def _code(self, label: Any) -> int:
         if self.classes is None:
             raise ValueError(f"{self.target.name!r} is a number, so there is no class {label!r} to choose.")
@@ -233,7 +259,7 @@ class RuleSet(Sequence[Rule]):
         if self.classes is not None:
             position = {self.target.code(label): i for i, label in enumerate(self.classes.tolist())}
             answers = self.classes.take([position[answer] for answer in answers])
-        return answers.take(self._deciding(self.schema.encode(X)))
+        return np.take(answers, self._deciding(self.schema.encode(X)))
 
     def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
         """Rows to measure on. Those of a class that training lacked stay in, as errors."""
@@ -250,14 +276,18 @@ class RuleSet(Sequence[Rule]):
         """The rules and the rest, with the figures of other rows."""
         table = self._table(X, y, sample_weight)
         parts, whole = tallies(table, self._deciding(table.values), len(self) + 1), tally_of_all(table)
-        return [replace(r, tally=part, whole=whole) for r, part in zip((*self, self.rest), parts, strict=True)]
+        return [
+            replace(r, tally=part, whole=whole) for r, part in zip((*self, self.rest), parts, strict=True)
+        ]
 
     def evaluate(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
         """`to_frame()`, and beside it the same figures on these rows, named `test_confidence` and so on."""
         measured = self._measured(X, y, sample_weight)[: len(self._listed)]
         return self.to_frame().join(formats.figures(measured, self.classes is not None).add_prefix("test_"))
 
-    def gains(self, label: Any = None, X: Any = None, y: Any = None, sample_weight: Any = None) -> pd.DataFrame:
+    def gains(
+        self, label: Any = None, X: Any = None, y: Any = None, sample_weight: Any = None
+    ) -> pd.DataFrame:
         """The gains and lift table of a class, its richest rule first; for a number, the highest mean first.
 
         With two classes `label` may be left out, for the rarer. Given X and y, the figures are of those rows
@@ -318,11 +348,14 @@ class RuleSet(Sequence[Rule]):
             lines += formats.as_lines(self.default, held_out[-1])
         return "\n".join([*lines, "", *self._notes])
 
+    def _document(self, X: Any = None, y: Any = None) -> Document:
+        held_out = None if X is None else self._measured(X, y)[: len(self._listed)]
+        table = formats.as_table(self._listed, held_out)
+        return Document(self._heading, [table, Paragraph(" ".join(self._notes))])
+
     def to_markdown(self, X: Any = None, y: Any = None) -> str:
         """What `to_text` gives, as a table."""
-        held_out = None if X is None else self._measured(X, y)[: len(self._listed)]
-        table = formats.as_markdown_table(self._listed, held_out)
-        return "\n\n".join([formats.markdown_escaped(self._heading), table, " ".join(self._notes)])
+        return self._document(X, y).to_markdown()
 
     def to_csv(self, path: Path | None = None, X: Any = None, y: Any = None) -> str:
         """`to_frame()`, or `evaluate(X, y)`, as CSV. It is also written to `path`, if that is given."""

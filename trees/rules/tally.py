@@ -30,7 +30,7 @@ def tallies(table: Table, groups: Ints, n_groups: int) -> list[Tally]:
         means = np.bincount(groups, table.weights * table.y, n_groups) / np.where(weight > 0, weight, 1)
         squares = np.bincount(groups, table.weights * (table.y - means[groups]) ** 2, n_groups)
         sums = np.column_stack([weight, means, squares])
-    return list(map(Tally, n.tolist(), weight.tolist(), sums))
+    return [Tally(int(n[g]), float(weight[g]), np.asarray(sums[g], float)) for g in range(n_groups)]
 
 
 def tally_of_all(table: Table) -> Tally:
