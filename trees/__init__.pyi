@@ -14,5 +14,6 @@ from .fitting import fit as fit
 from .id3 import ID3Classifier as ID3Classifier
 from .reading import read_table as read_table
 from .rules import RuleSet as RuleSet
+from .saving import load_model as load_model
 
 __version__: str

@@ -1,5 +1,6 @@
 """Methods of a model that other packages carry out. They import late, so that fitting needs none of them."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -26,6 +27,12 @@ class Conveniences:
         from trees.plot import to_svg
 
         return to_svg(self, **options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a JSON file, with no training rows. `trees.load_model(path)` reads it."""
+        from trees.saving import save_model
+
+        save_model(self, path)
 
     @property
     def _repr_html_(self) -> Any:

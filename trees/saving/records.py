@@ -1,0 +1,104 @@
+"""Format 1 of a saved model, as `docs/saving.md` describes it. msgspec holds a file to these types."""
+
+import math
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT, VERSION = "trees-model", 1
+
+Real = float | Literal["inf", "-inf"] | None  # JSON has no infinity; null is NaN
+Whole = Annotated[int, Meta(ge=0, lt=2**53)]
+Amount = Annotated[float, Meta(ge=0, le=1e150)]  # so that sums, and products of two, stay finite
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+def write_real(number: float) -> Real:
+    if math.isfinite(number):
+        return number
+    return None if math.isnan(number) else "inf" if number > 0 else "-inf"
+
+
+def read_real(real: Real) -> float:
+    return math.nan if real is None else float(real)
+
+
+def require(holds: object, fault: str) -> None:
+    """Refuse a file. The fault completes the sentence "The file is damaged: ..."."""
+    if not holds:
+        raise ValueError(fault)
+
+
+class Record(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    pass
+
+
+class FeatureRecord(Record):
+    name: str
+    kind: Literal["numeric", "nominal", "ordinal"]
+    levels: tuple[Any, ...] = ()
+    unit: Literal["date", "duration"] | None = None
+    timezone: str | None = None
+
+
+class SplitRecord(Record):
+    feature: Whole
+    form: Literal["at_most", "below", "equals"]
+    limits: list[Real]
+    branches: list[Whole | None]
+    between: tuple[tuple[Real, Real], ...] = ()
+    missing: Whole | None = None
+    agreement: float = 1.0
+    adjusted_agreement: float = 1.0
+
+
+class NodeRecord(Record):
+    id: Whole
+    n: Whole
+    sums: list[Real]
+    stop: str | None = None
+    children: tuple[Whole, ...] = ()
+    splits: tuple[SplitRecord, ...] = ()
+    fallback: Whole | Literal["stay", "share"] = "stay"
+    evidence: dict[str, Real] = {}  # noqa: RUF012 (msgspec makes a new one each time)
+
+
+class VotingRecord(Record):
+    tolerance: Share
+    class_weights: list[Amount] | None = None
+    loss: list[list[Amount]] | None = None
+    laplace: bool = False
+    shrinkage: Amount = 0.0
+    root_wins_ties: bool = False
+    negligible: Amount = 0.0
+
+
+class Header(Struct):
+    """What every version of the format begins with."""
+
+    format: Any = None
+    version: Any = None
+    estimator: Any = None
+
+
+class ModelRecord(Record):
+    """What is saved of any model."""
+
+    format: str
+    version: int
+    written_by: str
+    estimator: str
+    parameters: dict[str, Any]
+    features: Annotated[list[FeatureRecord], Meta(min_length=1)]
+    by_name: bool
+    target: FeatureRecord
+    classes: list[Whole]
+
+
+class TreeModelRecord(ModelRecord, kw_only=True):
+    algorithm: str
+    left_out: dict[str, Whole]
+    voting: VotingRecord
+    cp: float | None = None
+    cp_table: dict[str, list[Real]] | None = None
+    nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
