@@ -25,7 +25,8 @@ class C45Classifier(TreeClassifierBase):
     laplace : bool
         Add one to each class count for the probabilities (`-A`). Labels do not change.
 
-    The other parameters are common to all the estimators; `min_samples_split` counts rows.
+    The other parameters are common to all the estimators; `min_samples_split` counts rows. As in J48, so
+    does the least size of a node with a numeric cut: a few rows of large weight are too few to cut.
 
     Examples
     --------

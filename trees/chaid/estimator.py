@@ -173,3 +173,8 @@ class CHAIDRegressor(TreeRegressorBase, _CHAIDEstimator):
 
     def _test(self, table: Table) -> Test:
         return AnalysisOfVariance()
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = True  # SPSS's size limits allow 200 rows at most four leaves
+        return tags

@@ -55,6 +55,14 @@ def column_names(frame: pd.DataFrame) -> list[str]:
     return names
 
 
+def without_arrow(column: pd.Series) -> pd.Series:
+    """An Arrow dictionary or timestamp in pandas' own type, which tells its levels or its time zone."""
+    arrow_type = getattr(column.dtype, "pyarrow_dtype", None)
+    if hasattr(arrow_type, "ordered") or hasattr(arrow_type, "tz"):
+        return column.array.__arrow_array__().to_pandas().set_axis(column.index).rename(column.name)
+    return column
+
+
 def factorize(column: pd.Series) -> tuple[Ints, list[Any]]:
     """Each cell's position (−1 if missing) among the declared levels, or else the sorted values present."""
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -118,6 +126,7 @@ def as_numbers(column: pd.Series, content: str = "number") -> Floats:
 
 
 def _learn_column(name: str, column: pd.Series, is_code: bool, out: Floats) -> Feature:
+    column = without_arrow(column)
     content = "level" if is_code else _content(column)
     if content == "level":
         codes, levels = factorize(column)

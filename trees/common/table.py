@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.exceptions import DataConversionWarning
 
 from trees.common.arrays import Bools, Floats, Ints
-from trees.common.columns import Schema, as_numbers, factorize, learn_columns, sorting_order
+from trees.common.columns import Schema, as_numbers, factorize, learn_columns, sorting_order, without_arrow
 from trees.common.feature import Feature
 
 LARGEST_NUMBER = 1e100  # of a numeric target or a weight: sums of their squares must stay finite
@@ -141,14 +141,14 @@ def target_column(y: Any, n_rows: int) -> pd.Series:
     if not isinstance(y, pd.Series | pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
         y = np.asarray(y) if hasattr(y, "__array__") else np.array(y, dtype=object)
     if y.ndim == 2 and y.shape[1] == 1:
-        message = "A column-vector y was passed when a 1d array was expected. Pass table['name']."
+        message = "A column-vector y was passed when a 1d array was expected. Pass a single column."
         warnings.warn(message, DataConversionWarning, stacklevel=4)
         y = pd.DataFrame(y).iloc[:, 0]
     if y.ndim != 1:
         raise ValueError(f"y should be a 1d array with one target for each row, but its shape is {y.shape}.")
     if len(y) != n_rows:
         raise ValueError(f"X has {n_rows} rows but y has {len(y)}. They must be of the same length.")
-    return y if isinstance(y, pd.Series) else pd.Series(y, copy=False)
+    return without_arrow(y if isinstance(y, pd.Series) else pd.Series(y, copy=False))
 
 
 def _check_labels(name: str, labels: list[Any]) -> None:
