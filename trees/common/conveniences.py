@@ -1,6 +1,7 @@
 """Methods of a model that other packages carry out. They import late, so that fitting needs none of them."""
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -27,6 +28,31 @@ class Conveniences:
         from trees.plot import to_svg
 
         return to_svg(self, **options)
+
+    def to_sql(
+        self,
+        table: str | Sequence[str] = "data",
+        dialect: str = "sqlite",
+        *,
+        probabilities: bool = False,
+        keep: str | Sequence[str] = (),
+    ) -> str:
+        """A SELECT whose column `prediction` equals `predict`. `trees.export.sql.to_sql` has the details."""
+        from trees.export.sql import to_sql
+
+        return to_sql(self, table, dialect, probabilities=probabilities, keep=keep)
+
+    def to_python(self, *, probabilities: bool = False) -> str:
+        """The source of a standalone module with `predict(row)`, and on request `predict_proba(row)`."""
+        from trees.export.python import to_python
+
+        return to_python(self, probabilities=probabilities)
+
+    def to_dot(self, *, max_depth: int | None = None) -> str:
+        """The tree as the source of a Graphviz graph, folded below `max_depth`."""
+        from trees.export.dot import to_dot
+
+        return to_dot(self, max_depth=max_depth)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a JSON file, with no training rows. `trees.load_model(path)` reads it."""

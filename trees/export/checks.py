@@ -7,7 +7,10 @@ from trees.common.feature import Feature
 
 
 class Check(NamedTuple):
-    """Whether a value lies in one of some ranges, or is one of some levels, or perhaps is missing."""
+    """Whether a value lies in one of some ranges, or is one of some levels, or perhaps is missing.
+
+    Ranges of an ordinal feature are ranges of its levels' ranks.
+    """
 
     feature: Feature
     ranges: tuple[tuple[Cut | None, Cut | None], ...] = ()

@@ -29,7 +29,9 @@ class Dialect:
         "text": "CAST({0} AS TEXT)",
         # NaN is a missing value to a tree, but greater than any number to these engines.
         "number": "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
-        "code": "CAST({0} AS DOUBLE PRECISION)",
+        "digits": "CAST({0} AS TEXT)",  # text among which is a level such as "1", to be found by 1.0 too
+        "code": "CASE WHEN CAST({0} AS TEXT) ~ '^-?([0-9]+([.][0-9]+)?(e[-+]?[0-9]+)?|Infinity)$'"
+        " THEN CAST({0} AS DOUBLE PRECISION) END",
         "boolean": "CASE WHEN CAST({0} AS TEXT) IN ('true', 'True', '1', '1.0') THEN {true}"
         " WHEN CAST({0} AS TEXT) IN ('false', 'False', '0', '0.0') THEN {false} END",
         "date": "CASE WHEN CAST(pg_typeof({0}) AS TEXT) = 'timestamp with time zone'"
@@ -56,7 +58,14 @@ class Dialect:
 
     def number(self, value: float) -> str:
         """A literal that is this very double when it is compared with one."""
-        return repr(value) if math.isfinite(value) else f"CAST('{value}' AS {self.double})"
+        return repr(value) if math.isfinite(value) else self.as_double(f"'{value}'")
+
+    def result(self, value: float) -> str:
+        """A literal that stays this very double among others, in a CASE or in VALUES."""
+        return self.number(value)
+
+    def as_double(self, expression: str) -> str:
+        return f"CAST({expression} AS {self.double})"
 
     def moment(self, moment: datetime.date) -> str:
         return f"TIMESTAMP '{_in_utc(moment).isoformat(' ')}'"
@@ -90,6 +99,8 @@ class DuckDB(Dialect):
     double = "DOUBLE"
     readings: ClassVar[dict[str, str]] = Dialect.readings | {
         "number": "NULLIF(CAST({0} AS DOUBLE), 'NaN')",
+        "digits": "CASE WHEN typeof({0}) IN ('DOUBLE', 'FLOAT')"
+        " THEN regexp_replace(CAST({0} AS TEXT), '[.]0$', '') ELSE CAST({0} AS TEXT) END",
         "code": "TRY_CAST({0} AS DOUBLE)",
         "date": "CASE WHEN typeof({0}) = 'TIMESTAMP WITH TIME ZONE'"
         " THEN make_timestamp(epoch_us(CAST({0} AS TIMESTAMPTZ))) ELSE CAST({0} AS TIMESTAMP) END",
@@ -97,8 +108,11 @@ class DuckDB(Dialect):
 
     def number(self, value: float) -> str:
         # Without an exponent it is a DECIMAL, and a long one becomes a double with two roundings.
+        return self.result(value) if len(repr(value)) > 15 else super().number(value)
+
+    def result(self, value: float) -> str:
         text = super().number(value)
-        return text + "e0" if len(text) > 15 and math.isfinite(value) and "e" not in text else text
+        return text + "e0" if math.isfinite(value) and "e" not in text else text
 
 
 class SQLite(Dialect):
@@ -110,6 +124,8 @@ class SQLite(Dialect):
     _number = "CASE WHEN {0} = CAST({0} AS NUMERIC) THEN CAST({0} AS REAL) END"
     readings: ClassVar[dict[str, str]] = {
         "text": Dialect.readings["text"],
+        "digits": "CAST(CASE WHEN typeof({0}) = 'real' AND {0} = CAST({0} AS INTEGER)"
+        " THEN CAST({0} AS INTEGER) ELSE {0} END AS TEXT)",
         "number": _number,
         "code": _number,
         "boolean": Dialect.readings["boolean"],
@@ -122,8 +138,7 @@ class SQLite(Dialect):
         return super().name(name) if name else '""'
 
     def text(self, text: str) -> str:
-        quoted = "'" + text.replace("'", "''") + "'"
-        return f"CAST(X'{text.encode().hex()}' AS TEXT)" if "\0" in text else quoted
+        return f"CAST(X'{text.encode().hex()}' AS TEXT)" if "\0" in text else super().text(text)
 
     def boolean(self, value: bool) -> str:
         return str(int(value))  # TRUE would mean a column of that name, if there were one

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from trees.common.condition import Condition, Cut
@@ -26,6 +26,7 @@ _RESERVED = {
     "true",
     "false",
 }
+_TEXTS = ("text", "digits")
 _QUOTED_OR_BREAK = re.compile(r"""'[^']*'|"[^"]*"|\n""")
 
 
@@ -33,10 +34,9 @@ _QUOTED_OR_BREAK = re.compile(r"""'[^']*'|"[^"]*"|\n""")
 class _Input:
     """A feature that the query reads."""
 
-    feature: Feature
     alias: str
     reading: str
-    levels: list[str] = field(default_factory=list)  # as literals
+    levels: list[str]  # as literals
     declared_only: bool = False  # whether any other level must become NULL
 
 
@@ -62,7 +62,7 @@ class Query:
         if not (isinstance(parts, Sequence) and parts and all(isinstance(p, str) and p for p in parts)):
             raise ValueError(f"table must be a name, such as 'loans' or 'bank.loans', not {table!r}.")
         self.table = ".".join(map(self.dialect.name, parts))
-        self._inputs: dict[str, _Input] = {}
+        self._inputs: dict[tuple[str, bool], _Input] = {}
         self._stored: dict[bytes, str] = {}
         self._taken = set(map(self.dialect.folded, _RESERVED))
         self._kept = {
@@ -72,14 +72,16 @@ class Query:
     def labels(self, labels: Iterable[Any]) -> list[str]:
         """Literals for the labels that one column may hold. Labels of mixed types all become text."""
         labels = list(labels)
-        if _kind_of(labels) == "text" and any(type(label) is not int for label in labels):
+        if _kind_of(labels) in _TEXTS and any(type(label) is not int for label in labels):
             labels = [spell(label) for label in labels]
+        if any(isinstance(label, float) for label in labels):
+            return [self.dialect.as_double(self.dialect.result(float(label))) for label in labels]
         return [self.dialect.literal(label) for label in labels]
 
     def condition(self, condition: Condition | Check) -> str:
         """An expression that is true where the condition holds, and false or NULL elsewhere."""
         check = condition if isinstance(condition, Check) else Check.of(condition)
-        column = self._input(check.feature)
+        column = self._input(check.feature, ranked=bool(check.ranges) and not check.feature.is_numeric)
         name, listed = column.alias, [column.levels[code] for code in check.codes]
         # A level never declared must go the way of NULL. Often it does so unaided.
         column.declared_only |= check.missing != check.all_but or (check.all_but and not listed)
@@ -94,13 +96,10 @@ class Query:
             terms.append(f"{name} IS NULL")
         return f"({' OR '.join(terms)})" if len(terms) > 1 else terms[0] if terms else "1 = 0"
 
-    def declared_only(self, feature: Feature) -> None:
-        """Have a level that was never declared read as NULL, for a query that tells NULL from false."""
-        self._input(feature).declared_only = True
-
     def select(self, results: dict[str, str], source: str | None = None) -> str:
-        """The kept columns and the named expressions, from the inputs or from a `source` built on them."""
-        columns = [f"{alias} AS {self.dialect.name(name)}" for name, alias in self._kept.items()]
+        """The kept columns and the named expressions, from the inputs or from a `source` of that name."""
+        self._check_not_kept(results)
+        columns = [f"inputs.{alias} AS {self.dialect.name(name)}" for name, alias in self._kept.items()]
         columns += [f"{expression} AS {self.dialect.name(name)}" for name, expression in results.items()]
         return self.statement(columns, source or self.subquery(self.inputs(), "inputs"))
 
@@ -135,6 +134,14 @@ class Query:
     def subquery(self, select: str, name: str) -> str:
         return "(\n" + indented(f"{select}\n{self.dialect.fence}".rstrip()) + f"\n) AS {name}"
 
+    def _check_not_kept(self, names: Iterable[str]) -> None:
+        kept = set(map(self.dialect.folded, self._kept))
+        for name in names:
+            if self.dialect.folded(name) in kept:
+                raise ValueError(
+                    f"The query makes a column {name!r}, so it cannot also keep one of that name."
+                )
+
     def _range(self, name: str, lower: Cut | None, upper: Cut | None) -> str:
         sides = [self._side(name, cut, below) for cut, below in [(lower, False), (upper, True)] if cut]
         return " AND ".join(sides) or f"{name} IS NOT NULL"
@@ -151,19 +158,27 @@ class Query:
     def _alias(self, name: str) -> str:
         alias = name
         while self.dialect.folded(alias) in self._taken:
-            alias = f"_{alias}"
+            alias = f"{len(self._taken)}_{alias}"
         self._taken.add(self.dialect.folded(alias))
         return self.dialect.name(alias)
 
-    def _input(self, feature: Feature) -> _Input:
-        if feature.name in self._inputs:
-            return self._inputs[feature.name]
-        dialect, name = self.dialect, feature.name
+    def _input(self, feature: Feature, ranked: bool) -> _Input:
+        if (feature.name, ranked) not in self._inputs:
+            kind = (feature.unit or "number") if feature.is_numeric else _kind_of(feature.levels)
+            reading, levels = self._reading(feature.name, kind), self._levels(feature, kind)
+            if ranked:
+                ranks = " ".join(f"WHEN {level} THEN {rank}" for rank, level in enumerate(levels))
+                reading, levels = f"CASE {reading} {ranks} END", []
+            alias = self._alias(feature.name + "_rank" * ranked)
+            self._inputs[feature.name, ranked] = _Input(alias, reading, levels)
+        return self._inputs[feature.name, ranked]
+
+    def _reading(self, name: str, kind: str) -> str:
+        dialect = self.dialect
         if (twin := self._stored.setdefault(dialect.folded(name), name)) != name:
             raise ValueError(
                 f"{dialect.title} takes {twin!r} and {name!r} for one column. Rename one of them."
             )
-        kind = (feature.unit or "number") if feature.is_numeric else _kind_of(feature.levels)
         if kind not in dialect.readings:
             raise ValueError(
                 f"{dialect.title} has no type for a {kind}, so SQL on the column {name!r} cannot be exact. "
@@ -171,17 +186,16 @@ class Query:
             )
         # Qualified, since SQLite takes a bare "name" for a string if there is no such column.
         stored = f"t.{dialect.name(name)}"
-        reading = dialect.readings[kind].format(
-            stored, true=dialect.boolean(True), false=dialect.boolean(False)
-        )
-        write = {"date": dialect.moment, "text": lambda level: dialect.text(spell(level))}.get(
-            kind, dialect.literal
-        )
-        levels = [write(level) for level in feature.levels]
-        if len(set(levels)) < len(levels):
-            raise ValueError(f"Two levels of {name!r} are spelled alike, and SQL could not tell them apart.")
-        self._inputs[name] = _Input(feature, self._alias(name), reading, levels)
-        return self._inputs[name]
+        return dialect.readings[kind].format(stored, true=dialect.boolean(True), false=dialect.boolean(False))
+
+    def _levels(self, feature: Feature, kind: str) -> list[str]:
+        write = self.dialect.moment if kind == "date" else self.dialect.literal
+        literals = [write(spell(level) if kind in _TEXTS else level) for level in feature.levels]  # type: ignore[arg-type]
+        if len(set(literals)) < len(literals):
+            raise ValueError(
+                f"Two levels of {feature.name!r} are spelled alike, so SQL cannot tell them apart."
+            )
+        return literals
 
 
 def _kind_of(levels: Sequence[Any]) -> str:
@@ -194,7 +208,7 @@ def _kind_of(levels: Sequence[Any]) -> str:
         isinstance(level, float) or (type(level) is int and abs(level) <= LARGEST_CODE) for level in levels
     ):
         return "code"
-    return "text"
+    return "digits" if any(spell(level).lstrip("-").isdigit() for level in levels) else "text"
 
 
 def indented(sql: str) -> str:

@@ -1,4 +1,4 @@
-"""A tree to and from a list of nodes. Kernels trust their arrays, so all that they rely on is checked here."""
+"""A tree to and from a list of nodes. Kernels trust their arrays, so all they rely on is checked here."""
 
 import itertools
 import math

@@ -60,7 +60,7 @@ class NodeRecord(Record):
     children: tuple[Whole, ...] = ()
     splits: tuple[SplitRecord, ...] = ()
     fallback: Whole | Literal["stay", "share"] = "stay"
-    evidence: dict[str, Real] = {}  # noqa: RUF012 (msgspec makes a new one each time)
+    evidence: dict[str, Real] = {}
 
 
 class VotingRecord(Record):

@@ -1,0 +1,82 @@
+"""The figures that exported code holds for each node, all taken from the tree's own voting."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from trees.common.arrays import Floats
+from trees.common.tree import Tree
+
+
+class Answers:
+    """Lists go by a node's position. Their dicts go from a class to a figure, and leave out zeros."""
+
+    def __init__(self, model: Any, probabilities: bool) -> None:
+        self.tree: Tree = model._fitted_tree()
+        if probabilities and self.tree.is_regression:
+            raise ValueError("A regression tree has no probabilities. Export its prediction alone.")
+        self._columns = getattr(model, "_class_columns", np.arange(0))
+        self._counts = self.tree.sums[self.tree.answering]
+        # Classes are numbered as in `classes_`.
+        self.labels = [self.tree.target.levels[column] for column in self._columns]
+        self._number = {column: k for k, column in enumerate(self._columns.tolist())}
+
+    @cached_property
+    def predictions(self) -> list[Any]:
+        """Each node's mean, or the number of its class."""
+        predictions: list[Any] = self.tree.predictions.tolist()
+        return predictions if self.tree.is_regression else [self._number[column] for column in predictions]
+
+    @cached_property
+    def probabilities(self) -> list[dict[int, float]]:
+        declared = self.tree.probabilities(np.arange(len(self.tree)))
+        present = declared[:, self._columns]
+        return _sparse(present if present.shape == declared.shape else present / present.sum(axis=1)[:, None])
+
+    # For rows that are shared out
+
+    @cached_property
+    def tie_order(self) -> list[int]:
+        """The classes that can win, starting with the one that wins a tie."""
+        order = self.tree.voting.tie_order(self.tree.sums[0])
+        return [self._number[column] for column in order.tolist() if self.tree.sums[0, column] > 0]
+
+    @cached_property
+    def votes(self) -> list[dict[int, float]]:
+        """By a class's place in `tie_order`. None is negative, so a class that is left out has the least."""
+        votes = self.tree.voting.votes(self._counts)[:, self._columns[self.tie_order]]
+        return _sparse(votes if self.tree.voting.loss is None else votes + 2)
+
+    @cached_property
+    def estimates(self) -> list[dict[int, float]]:
+        return _sparse(self.tree.voting.estimates(self._counts)[:, self._columns])
+
+    @cached_property
+    def weights(self) -> list[float]:
+        weights: list[float] = self.tree.weight[self.tree.answering].tolist()
+        return weights
+
+    @cached_property
+    def prior_counts(self) -> list[float]:
+        """The further case that C5.0 adds to a row's blended counts; empty for the other algorithms."""
+        voting = self.tree.voting
+        counts = voting.shrinkage * voting.shares(self.tree.sums[0])[self._columns]
+        return counts.tolist() if voting.shrinkage else []
+
+    def shared_among(self, position: int) -> list[tuple[int, float]]:
+        """The children that get a part of a row which is shared out here, and their shares."""
+        shares = self.tree.shares
+        return [
+            (child, float(shares[child])) for child in self.tree.children_of(position) if shares[child] > 0
+        ]
+
+
+def _sparse(figures: Floats) -> list[dict[int, float]]:
+    rows: list[dict[int, float]] = [{} for _ in range(len(figures))]
+    nodes, classes = figures.nonzero()
+    for node, k, figure in zip(
+        nodes.tolist(), classes.tolist(), figures[nodes, classes].tolist(), strict=True
+    ):
+        rows[node][k] = figure
+    return rows

@@ -1,0 +1,64 @@
+"""A tree in Graphviz's DOT language."""
+
+import textwrap
+from typing import Any
+
+from trees.common.node import Node
+from trees.common.parameters import check_whole
+from trees.common.text import _contents as contents
+from trees.common.text import count, one_line, prediction_text
+from trees.plot.colours import PAPER, class_colour, tint
+
+WIDEST_LINE = 60  # characters
+LONGEST_STRING = 2000  # characters; Graphviz reads no quoted string of more than 16 KB
+TINT = 0.3
+
+# Graphviz also reads HTML's entities in a plain label.
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
+
+
+def to_dot(model: Any, *, max_depth: int | None = None) -> str:
+    """The tree as the source of a Graphviz graph, folded below `max_depth`.
+
+    >>> import trees
+    >>> X, y = trees.datasets.load("weather")
+    >>> '0 -> 1 [label="outlook = sunny"]' in trees.ID3Classifier().fit(X, y).to_dot()
+    True
+    """
+    tree = model._fitted_tree()
+    check_whole("max_depth", max_depth, 0, or_none=True)
+    n_leaves = tree.sum_below(tree.is_leaf.astype(float))
+    title = _label(f"{model.algorithm} tree for {tree.target.name}")
+    lines = [
+        f"graph [ordering=out, labelloc=t, fontname=Helvetica, label={title}]",
+        'node [shape=box, style="rounded,filled", fontname=Helvetica]',
+        "edge [fontname=Helvetica, fontsize=11]",
+    ]
+    for node in tree.walk():
+        if max_depth is not None and node.depth > max_depth:
+            continue
+        folded = not node.is_leaf and node.depth == max_depth
+        asks = not (node.is_leaf or folded)
+        words = [node.feature or "" if asks else prediction_text(node), f"#{node.id}  {contents(node)}"]
+        if folded:
+            words.append(f"{count(int(n_leaves[node.position]), 'leaf', 'leaves')} below")
+        lines.append(f'{node.id} [label={_label(*words)}, fillcolor="{PAPER if asks else _fill(node)}"]')
+        if node.parent is not None:
+            lines.append(f"{node.parent.id} -> {node.id} [label={_label(str(node.condition))}]")
+    return "\n  ".join(["digraph tree {", *lines]) + "\n}\n"
+
+
+def _fill(node: Node) -> str:
+    position = 0 if node.tree.is_regression else int(node.tree.predictions[node.position])
+    return tint(class_colour(position), TINT)
+
+
+def _label(*paragraphs: str) -> str:
+    """A quoted string that Graphviz shows as it was given."""
+    text = "\n".join(line for words in paragraphs for line in _wrapped(one_line(words)))
+    pieces = (text[i : i + LONGEST_STRING] for i in range(0, len(text) or 1, LONGEST_STRING))
+    return " + ".join(f'"{piece.translate(_ESCAPES)}"' for piece in pieces)
+
+
+def _wrapped(text: str) -> list[str]:
+    return [text] if len(text) <= WIDEST_LINE else textwrap.wrap(text, WIDEST_LINE, break_on_hyphens=False)
