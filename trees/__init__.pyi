@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import plot as plot
+from . import pruning as pruning
 from .c45 import C45Classifier as C45Classifier
 from .c45 import C50Classifier as C50Classifier
 from .cart import CARTClassifier as CARTClassifier

@@ -85,6 +85,15 @@ def apply_cp(tree: Tree, risk: Floats, alpha: float, observer: Observer | None) 
     return tree.cut(links.cut, Stop.CP)
 
 
+def reweighed(tree: Tree, risk: Floats, cp: float) -> tuple[Tree, float]:
+    """A tree that other pruning has changed, with its complexities now; and a cp that leaves it whole."""
+    if len(tree) == 1:
+        return replace(tree, evidence=tree.evidence | {"complexity": np.array([cp]), "risk": risk}), cp
+    tree = apply_cp(tree, risk, -(risk[0] or 1.0), None)
+    least = tree.evidence["complexity"][~tree.is_leaf].min()
+    return tree, cp if cp + ROUNDING * abs(cp) < least else 0.0 if least > 0 else -1.0
+
+
 def prune_at(tree: Tree, cp: float) -> Tree:
     """Cut every node whose complexity is cp or less."""
     return tree.cut(tree.evidence["complexity"] <= cp + ROUNDING * abs(cp), Stop.CP)

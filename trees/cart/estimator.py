@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from trees.cart.complexity import cp_table, prune_at
-from trees.cart.costs import costs
+from trees.cart.complexity import cp_table, prune_at, reweighed
+from trees.cart.costs import costs, risk
 from trees.cart.cross_validation import cross_validate
 from trees.cart.r_tree import RTreeClassifier, RTreeRegressor
 from trees.cart.search import Search
@@ -19,6 +20,7 @@ from trees.common.folds import RULES, check_cv, choose_by_rule
 from trees.common.impurity import CLASS_CRITERIA, Criterion, SquaredError, class_criterion
 from trees.common.parameters import check_choice, check_number, check_whole
 from trees.common.pruning import Training
+from trees.common.pruning.risk import impurity_risk
 from trees.common.table import Table
 from trees.common.tree import Tree
 from trees.common.voting import Voting
@@ -26,8 +28,10 @@ from trees.common.voting import Voting
 
 class _CARTEstimator(TreeEstimator):
     algorithm = "CART"
+    _binary = True
     _unlimited: ClassVar[dict[str, Any]] = {"min_samples_leaf": 1, "cp": -1.0}
 
+    criterion: Any
     min_samples_leaf: int | None
     cp: float
     max_surrogates: int
@@ -65,7 +69,9 @@ class _CARTEstimator(TreeEstimator):
         if self.cv is not None or self.cv_rule is not None:
             assert isinstance(training.strategy, CART)
             cps, root_risk = self._cp_table["cp"], tree.evidence["risk"][0]
-            self._cp_table |= cross_validate(training.strategy, cps, root_risk, self.cv, self.random_state)
+            self._cp_table |= cross_validate(
+                training.strategy, self._stopped_early, cps, root_risk, self.cv, self.random_state
+            )
         if self.cv_rule is not None:
             row = choose_by_rule(self._cp_table["cv_error"], self._cp_table["cv_std"], self.cv_rule)
             self.cp_ = float(self._cp_table["cp"][row])
@@ -75,6 +81,24 @@ class _CARTEstimator(TreeEstimator):
                     tree, "cv_rule", complexity <= cp, complexity=complexity, cp=cp
                 )
             tree = prune_at(tree, self.cp_)
+        return tree
+
+    def _after_pruning(self, before: Tree, after: Tree) -> Tree:
+        """Weigh the links again. Only trees that were cross-validated keep a cv_error."""
+        if after is before:
+            return after
+        tree, cp = reweighed(after, risk(after.voting, after.sums, self._classifies), self.cp_)
+        table = pd.DataFrame(cp_table(tree, cp))
+        known = pd.DataFrame(self._cp_table).set_index("n_splits").reindex(table["n_splits"])
+        same_tree = np.isclose(known["rel_error"], table["rel_error"], rtol=1e-9, atol=0)
+        self._cp_table = {
+            name: np.array(table[name]) if name in table else np.where(same_tree, known[name], np.nan)
+            for name in self._cp_table
+        }
+        if (given := np.isnan(tree.evidence["gain"]) & ~tree.is_leaf).any():  # splits that were given by hand
+            unit = math.log(2) if self.criterion == "entropy" else 1.0
+            gain = np.where(given, unit * impurity_risk(tree, self).saved, tree.evidence["gain"])
+            tree = replace(tree, evidence=tree.evidence | {"gain": gain})
         return tree
 
     def _pruned_at(self, cp: float) -> Self:

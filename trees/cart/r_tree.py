@@ -59,6 +59,7 @@ class RTree(BinarySplits):
 
 class _RTreeEstimator(TreeEstimator):
     algorithm = "CART (R's tree)"
+    _binary = True
     _unlimited: ClassVar[dict[str, Any]] = {"mincut": 1, "minsize": 2, "mindev": -1.0}
 
     def __init__(

@@ -14,8 +14,11 @@ from trees.common.conveniences import Conveniences
 from trees.common.jobs import in_pieces, job
 from trees.common.observer import Observer
 from trees.common.parameters import check_number, check_whole
-from trees.common.pruning import Training, check_pruning, prune_as_set
+from trees.common.pruning import Training
 from trees.common.pruning.error_based import ErrorBasedPruner, UpperBound
+from trees.common.pruning.method import Context
+from trees.common.pruning.prunable import Prunable, divide_rows, methods_of
+from trees.common.pruning.sequence import prune_grown, stop_early
 from trees.common.skeleton import grow
 from trees.common.stopping import MEANINGS, Limits, Stop
 from trees.common.strategy import Strategy
@@ -34,11 +37,12 @@ _REMEDIES = {
 }
 
 
-class TreeEstimator(Conveniences, BaseEstimator):
+class TreeEstimator(Prunable, Conveniences, BaseEstimator):
     """A subclass lists its parameters in `__init__`, checks them, and makes a `Strategy` from them."""
 
     algorithm: ClassVar[str]  # as people write it
     _classifies: ClassVar[bool]
+    _binary: ClassVar[bool] = False  # whether every split has two branches
     _unlimited: ClassVar[dict[str, Any]] = {}  # what `full` sets, beyond the limits that all have
 
     max_depth: int | None
@@ -64,7 +68,7 @@ class TreeEstimator(Conveniences, BaseEstimator):
         check_whole("max_depth", self.max_depth, 0, or_none=True)
         check_whole("min_samples_split", self.min_samples_split, 0)
         check_number("validation_fraction", self.validation_fraction, above=0, below=1)
-        check_pruning(self.pruning, classify=self._classifies)
+        methods_of(self)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, int | np.integer) or self.n_jobs == 0):
             raise ValueError(
                 f"n_jobs must be a number of threads, or None or -1 for all, not {self.n_jobs!r}."
@@ -94,18 +98,21 @@ class TreeEstimator(Conveniences, BaseEstimator):
         return self
 
     def _fit_table(self, table: Table, observer: Observer | None) -> None:
-        usable = self._usable_rows(table)
+        usable, held_out = divide_rows(self, table)
         strategy = self._strategy(usable)
         with job(strategy.work):
-            training = Training(strategy, observer)
-            tree = prune_as_set(self, self._grown(training), training)
-            tree = self._completed(tree, usable)
+            grown = self._grown(Training(strategy, observer))
+            tree = prune_grown(methods_of(self), grown, Context(self, observer, strategy, held_out))
+            tree = self._after_pruning(grown, tree)
         self._adopt(tree, usable.left_out)
 
     def _grown(self, training: Training) -> Tree:
-        """The algorithm's own tree, before anything that `pruning` asks for."""
-        strategy = training.strategy
-        return strategy.finish(grow(strategy, observer=training.observer), training.observer)
+        """The algorithm's own tree, held back by any stopping rules at the head of `pruning`."""
+        strategy, observer = training
+        return strategy.finish(self._stopped_early(grow(strategy, observer=observer), observer), observer)
+
+    def _stopped_early(self, tree: Tree, observer: Observer | None = None) -> Tree:
+        return stop_early(methods_of(self), tree, Context(self, observer))
 
     def _error_based(self, tree: Tree, training: Training) -> Tree:
         """What `pruning="error_based"` means for this model: J48's form, unless it has its own."""
@@ -114,8 +121,18 @@ class TreeEstimator(Conveniences, BaseEstimator):
         return ErrorBasedPruner(tree, training.strategy.table, bound, raising, training.observer).run()
 
     def _completed(self, tree: Tree, table: Table) -> Tree:
-        """Whatever the algorithm does to a tree once it is pruned."""
+        """Whatever the algorithm does to a tree once it has pruned it in its own way, or chosen not to."""
         return tree
+
+    def _after_pruning(self, before: Tree, after: Tree) -> Tree:
+        """Bring what the model notes about its tree up to date, after any pruning but by cp."""
+        return after
+
+    def _pruned_at(self, cp: float) -> Self:
+        raise ValueError(
+            f"cp is rpart's, and a {self.algorithm} model has none. Use prune('cost_complexity', alpha=...); "
+            "cost_complexity_path() lists each alpha beside its cp."
+        )
 
     def _adopt(self, tree: Tree, left_out: dict[str, int]) -> None:
         """Take on a tree, and the fitted attributes that follow from it."""

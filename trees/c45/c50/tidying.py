@@ -16,7 +16,8 @@ def tidy(tree: Tree, group_values: bool) -> Tree:
     nodes = np.flatnonzero(~tree.is_leaf & (n_levels[tree.split_feature] > 2))
     if not nodes.size:
         return tree
-    labels = np.where(tree.is_empty, np.nan_to_num(tree.evidence["label"]), tree.sums.argmax(axis=1))
+    noted = tree.is_empty & ~np.isnan(tree.evidence["label"])
+    labels = np.where(noted, tree.evidence["label"], tree.sums[tree.answering].argmax(axis=1))
     # Without grouping, an empty leaf joins only empty ones.
     kinds = (2 * labels + (tree.is_empty & (not group_values))).tolist()
     into, is_leaf = np.arange(len(tree)), tree.is_leaf.tolist()
