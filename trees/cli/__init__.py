@@ -13,6 +13,7 @@ from trees.cli.messages import one_line_messages
 COMMANDS = {
     "datasets": "List the bundled tables, or describe one.",
     "fit": "Grow one tree and print it.",
+    "plot": "Draw a tree, or a plot about it.",
 }
 
 

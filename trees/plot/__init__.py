@@ -1,7 +1,6 @@
 """Pictures of trees, and plots about them."""
 
-from trees.plot.axes import tree
-from trees.plot.drawing import picture
-from trees.plot.svg import to_svg
+import lazy_loader
 
-__all__ = ["picture", "to_svg", "tree"]
+# The names are listed in __init__.pyi, so that an SVG does not wait for Matplotlib's axes to be imported.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,6 +9,7 @@ from matplotlib.patches import FancyBboxPatch, Patch, PathPatch
 from matplotlib.path import Path
 from matplotlib.text import Text as AxesText
 
+from trees.plot.charts import new_axes
 from trees.plot.colours import PAPER
 from trees.plot.drawing import Picture, picture
 from trees.plot.fonts import FAMILY, verbatim
@@ -30,7 +31,7 @@ def tree(model: Any, ax: Axes | None = None, **options: Any) -> Axes:
         import matplotlib.pyplot as plt
 
         ax = plt.figure(figsize=inches(drawing), layout="none").add_axes((0, 0, 1, 1))
-    return draw(drawing, ax)
+    return draw(drawing, new_axes(ax))
 
 
 def inches(drawing: Picture) -> tuple[float, float]:
@@ -92,11 +93,15 @@ class _Scaler(Artist):
     def __init__(self) -> None:
         super().__init__()
         self.sizes: list[tuple[AxesText | Patch, float]] = []
+        self.points = 0.0  # in a pixel of the picture
         self.set_in_layout(False)
 
     def rescale(self) -> None:
         assert self.axes is not None
         points = abs(self.axes.transData.get_matrix()[0, 0]) * 72 / self.axes.figure.dpi
+        if points == self.points:
+            return
+        self.points = points
         for artist, size in self.sizes:
             if isinstance(artist, Patch):
                 artist.set_linewidth(size * points)

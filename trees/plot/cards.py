@@ -1,10 +1,12 @@
 """The card that stands for a node, and the label on the edge into it."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.colors import to_hex
 
+from trees.common.condition import Condition
 from trees.common.node import Node
 from trees.common.text import amount, count, figure, one_line
 from trees.plot import wording
@@ -20,7 +22,7 @@ from trees.plot.colours import (
     depth_of_colour,
     tint,
 )
-from trees.plot.fonts import wrap
+from trees.plot.fonts import text_width, wrap
 from trees.plot.shapes import Block, Box, Rectangle, Text, stacked
 
 TITLE_SIZE, LABEL_SIZE, SMALL_SIZE = 13.0, 12.0, 10.0
@@ -29,7 +31,8 @@ PADDING, BAR_HEIGHT, BADGE = 6.0, 8.0, 13.0
 SHEET = 3.0  # how far each sheet of a folded node shows below the one before
 MOST_COUNTS = 4  # with more classes, a card gives the share of the predicted one
 MOST_SEGMENTS = 12  # in a class bar; the smaller classes share a grey one
-FADED_INK = "#858d99"
+MOST_LINES = 20  # of a label
+FADED_INK = "#737c89"
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,6 @@ class Painter:
         if tree.is_regression:
             means = np.array([node.prediction for node in nodes])
             spreads = np.array([node.std or 0.0 for node in nodes])
-            spreads[~np.isfinite(spreads)] = 0
             self.means = float(means.min()), float(means.max())
             self.extent = float((means - spreads).min()), float((means + spreads).max())
 
@@ -157,14 +159,23 @@ class Painter:
 
 
 def _along(value: float, low: float, high: float) -> float:
-    """How far a value is from low (0) to high (1). Halving keeps the largest doubles from overflowing."""
-    along = (value / 2 - low / 2) / (high / 2 - low / 2) if high / 2 > low / 2 else 0.5
-    return min(max(along, 0.0), 1.0) if np.isfinite(along) else 0.5
+    """How far a value is from low (0) to high (1)."""
+    return (value - low) / (high - low) if high > low else 0.5
 
 
 def missing_badge(x: float, y: float, ink: str = MUTED) -> tuple[Rectangle, Text]:
     ring = Rectangle(x, y, BADGE, BADGE, PAPER, BADGE / 2, ink, 0.9)
     return ring, Text(x + BADGE / 2, y + 0.7, "?", 9, ink, bold=True)
+
+
+def _test_lines(condition: Condition) -> list[str]:
+    text = wording.branch_text(condition)
+    if condition.codes:  # a long list grows both ways
+        width = math.sqrt(text_width(text, LABEL_SIZE) * LABEL_SIZE * 3)
+        return wrap(text, min(max(width, WIDEST_LABEL), 3 * WIDEST_LABEL), LABEL_SIZE, most=MOST_LINES)
+    if text_width(text, LABEL_SIZE) <= WIDEST_LABEL:
+        return [text]
+    return text.replace(", ", ",\n").replace(" or ", "\nor ").splitlines()  # never inside a number
 
 
 def label(node: Node, role: Role) -> Block:
@@ -173,9 +184,7 @@ def label(node: Node, role: Role) -> Block:
         return Block(Box(0, 0, 0, 0))
     ink, muted = (FADED_INK, FADED_INK) if role.removed else (INK, MUTED)
     name = wrap(one_line(condition.feature.name), WIDEST_LABEL, SMALL_SIZE)
-    test = wrap(
-        wording.branch_text(condition), WIDEST_LABEL + 30 * (not condition.codes), LABEL_SIZE, most=12
-    )
+    test = _test_lines(condition)
     lines = [Text(0, 0, line, SMALL_SIZE, muted) for line in name]
     lines += [Text(0, 0, line, LABEL_SIZE, ink) for line in test]
     if 0 < role.fraction < 1:

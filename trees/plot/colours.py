@@ -1,6 +1,7 @@
 """Hue stands for the class, and depth of colour for purity."""
 
 import colorsys
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
@@ -19,7 +20,7 @@ PALETTE = (
 _GOLDEN_ANGLE = 0.381966  # of a turn: each further hue falls in the widest gap
 
 # For a numeric target. It darkens steadily, so it survives any colour blindness and a grey printer.
-SCALE = LinearSegmentedColormap.from_list("trees", ["#fbeaa0", "#a5d6a7", "#3fb0b8", "#2272b5", "#25348c"])
+SCALE = LinearSegmentedColormap.from_list("trees", ["#f2cf4a", "#86c06c", "#2aa5a0", "#2272b5", "#33348e"])
 
 FAINTEST, DEEPEST = 0.06, 0.5  # the share of a hue in a card; more would make its text hard to read
 
@@ -38,7 +39,7 @@ def tint(colour: str, strength: float) -> str:
     return to_hex((red, green, blue))
 
 
-def depth_of_colour(share: float, n_classes: int) -> float:
+def depth_of_colour(share: Any, n_classes: int) -> Any:
     """The strength of the tint where the predicted class has this share: faintest for an even mix."""
     even = 1 / max(n_classes, 2)
-    return FAINTEST + (DEEPEST - FAINTEST) * max(share - even, 0) / (1 - even)
+    return FAINTEST + (DEEPEST - FAINTEST) * np.maximum(share - even, 0) / (1 - even)

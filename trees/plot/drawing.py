@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.common.arrays import Floats
 from trees.common.node import Node
-from trees.common.parameters import check_flag, check_whole
+from trees.common.parameters import check_choice, check_flag, check_whole
 from trees.common.text import count, one_line
 from trees.plot import cards, legend
 from trees.plot.colours import GREY, INK, tint
@@ -18,9 +18,9 @@ from trees.plot.shapes import Block, Curve
 
 LEAVES_BY_DEFAULT = 60
 MOST_LEAVES = 2000
-MARGIN, NARROWEST = 14.0, 330.0
-THINNEST_EDGE, THICKEST_EDGE = 1.2, 22.0
-LEAST_BEND, MOST_BEND, STUB = 26.0, 90.0, 8.0  # heights: of an edge's curve, and from its label to its card
+MARGIN, NARROWEST = 14.0, 350.0
+THINNEST_EDGE, THICKEST_EDGE = 1.6, 22.0
+LEAST_BEND, MOST_BEND, STUB = 30.0, 90.0, 8.0  # heights: of an edge's curve, and from its label to its card
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def picture(
     grown: Any = None,
     align_leaves: bool = True,
     title: str | None = None,
+    **unknown: object,
 ) -> Picture:
     """Lay out a fitted model, or a bare `Tree`. `to_svg` and `tree` take the same options.
 
@@ -67,6 +68,8 @@ def picture(
         align_leaves: Put all the leaves in the bottom row. Without it the picture is narrower.
         title: The heading; "" for none.
     """
+    for name in unknown:
+        check_choice("An option of the picture", name, picture.__kwdefaults__ or ())
     tree = tree_of(model)
     check_whole("max_depth", max_depth, 0, or_none=True)
     check_whole("max_leaves", max_leaves, 2, or_none=True)
@@ -79,13 +82,19 @@ def picture(
     if title is None:
         kind = f"{model.algorithm} tree" if hasattr(model, "algorithm") else "Tree"
         title = f"{kind} for {tree.target.name}: {count(tree.n_leaves, 'leaf', 'leaves')}"
-    scene = Scene(tree, None if grown is None else tree_of(grown), root, max_depth, max_leaves, row)
-    return _arranged(scene, one_line(str(title)), align_leaves)
+    scene = Scene(tree, max_depth, max_leaves, root, row, None if grown is None else tree_of(grown))
+    if grown is None and hasattr(model, "why_bare_root") and (why := model.why_bare_root()):
+        scene.notes = [why]
+    painter = cards.Painter(scene.nodes)
+    boxes = [painter.card(*pair) for pair in zip(scene.nodes, scene.roles, strict=True)]
+    return arranged(scene, painter, boxes, one_line(str(title)), align_leaves)
 
 
-def _arranged(scene: Scene, title: str, align_leaves: bool) -> Picture:
-    nodes, painter = scene.nodes, cards.Painter(scene.nodes)
-    boxes = [painter.card(*pair) for pair in zip(nodes, scene.roles, strict=True)]
+def arranged(
+    scene: Scene, painter: cards.Painter, boxes: list[Block], title: str, align_leaves: bool
+) -> Picture:
+    """Place the cards, and join them by labelled edges."""
+    nodes, boxes = scene.nodes, list(boxes)
     labels = [cards.label(*pair) for pair in zip(nodes, scene.roles, strict=True)]
     # Each depth has a band of curves, one of labels and one of cards. An aligned leaf has its label at its
     # own depth, near the test that it answers, and its card in the last band.
@@ -114,7 +123,7 @@ def _arranged(scene: Scene, title: str, align_leaves: bool) -> Picture:
         labels[i] = label.at(x[i] - label.box.width / 2, label_tops[depths[i]])
     edges = _edges(scene, painter, boxes, labels)
     placed = [Placed(*parts) for parts in zip(nodes, scene.roles, boxes, labels, edges, strict=True)]
-    footing = legend.footing(scene.notes(), width).at(MARGIN, bottoms[-1] + MARGIN)
+    footing = legend.footing(scene.notes, width).at(MARGIN, bottoms[-1] + MARGIN)
     return Picture(width + 2 * MARGIN, footing.box.bottom + MARGIN / 2, title, placed, heading, footing)
 
 
@@ -143,7 +152,7 @@ def _edges(
         x = boxes[parent].box.centre - sum(shares) / 2
         for child, share in zip(below, shares, strict=True):
             node, role, card = scene.nodes[child], scene.roles[child], boxes[child].box
-            colour = INK if role.fraction else GREY if role.removed else tint(painter.hue(node), 0.55)
+            colour = INK if role.fraction else GREY if role.removed else tint(painter.hue(node), 0.65)
             ends = x + share / 2, boxes[parent].box.bottom, card.centre, labels[child].box.y, card.y
             edges[child] = Curve(*ends, colour, max(share, THINNEST_EDGE), dashed=node.is_empty)
             x += share

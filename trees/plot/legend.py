@@ -2,7 +2,7 @@
 
 from matplotlib.colors import to_hex
 
-from trees.common.text import figure
+from trees.common.text import figure, one_line
 from trees.plot.cards import BADGE, LABEL_SIZE, SMALL_SIZE, Painter, missing_badge
 from trees.plot.colours import GREY, MUTED, SCALE, class_colour
 from trees.plot.fonts import wrap
@@ -62,7 +62,7 @@ def footing(notes: list[str], width: float) -> Block:
     for note in notes:
         indent = BADGE + 4 if note.startswith(BADGE_MARK) else 0
         shapes += missing_badge(0, y) if indent else ()
-        for line in wrap(note.removeprefix(BADGE_MARK), width - indent, SMALL_SIZE, most=12):
+        for line in wrap(one_line(note.removeprefix(BADGE_MARK)), width - indent, SMALL_SIZE, most=12):
             shapes.append(text := Text(indent, y, line, SMALL_SIZE, MUTED, anchor="start"))
             y += text.height
         y += 2

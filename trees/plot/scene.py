@@ -6,7 +6,7 @@ import numpy as np
 
 from trees.common.names import listing
 from trees.common.node import Node
-from trees.common.text import count, one_line
+from trees.common.text import count
 from trees.common.tree import Tree
 from trees.plot import wording
 from trees.plot.cards import Role
@@ -20,11 +20,11 @@ class Scene:
     def __init__(
         self,
         tree: Tree,
-        grown: Tree | None,
-        root: int | None,
         max_depth: int | None,
         max_leaves: int,
-        row: Any,
+        root: int | None = None,
+        row: Any = None,
+        grown: Tree | None = None,
     ) -> None:
         self.tree = tree
         self.drawn = drawn = tree if grown is None else grown
@@ -45,6 +45,7 @@ class Scene:
             self.children[index[int(drawn.parent[node.position])]].append(i)
         self._leaves_below = drawn.sum_over_leaves(np.ones(len(drawn)))
         self.roles = [self._role(*pair) for pair in zip(self.nodes, self.children, strict=True)]
+        self.notes = [*self._folding(), *self._pruning(), *self._path(), *self._missing(), self._key()]
 
     def _role(self, node: Node, children: list[int]) -> Role:
         twin = node if self.survivors is None else self.survivors.twins.get(node.position)
@@ -57,9 +58,12 @@ class Scene:
             takes_missing=parent is not None and _missing_goes(parent) == node.branch,
         )
 
-    def notes(self) -> list[str]:
-        notes = [*self._folding(), *self._pruning(), *self._path(), *self._missing()]
-        return [one_line(note) for note in notes]
+    def _key(self) -> str:
+        """How to read a card."""
+        size = "weight" if any(map(wording.weight_text, self.nodes)) else "rows"
+        if self.tree.is_regression:
+            return f"Bars: the mean ± 1 sd, on one scale. Edge width: {size}."
+        return f"Bars: the classes. Deeper colour: purer. Edge width: {size}."
 
     def _folding(self) -> list[str]:
         top, notes = self.nodes[0], []
@@ -82,6 +86,8 @@ class Scene:
             notes.append(
                 f"Raised in place of the grey test above, and counted here as grown: {_ids(raised)}."
             )
+        if joined := self.survivors.joined:
+            notes.append(f"Some branches are joined in the final tree: at {_ids(joined)}.")
         if regrown := self.survivors.regrown:
             notes.append(f"Split in another way in the final tree: {_ids(regrown)}.")
         return notes

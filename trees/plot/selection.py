@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from trees.common.arrays import Floats
 from trees.common.columns import is_table
+from trees.common.names import listing
 from trees.common.node import Node
 from trees.common.router import branch_of
 from trees.common.splits import SHARED
@@ -43,15 +45,20 @@ def unfolded(top: Node, max_depth: int | None, max_leaves: int, favoured: Mappin
     return [Node(tree, position) for position in shown]
 
 
-def visited(tree: Tree, row: Any) -> dict[int, float]:
-    """The fraction of one row that reaches each position on its way."""
+def encode_row(tree: Tree, row: Any) -> Floats:
+    """One row (a Series, a dict, a list or a table of one row) as the router reads it."""
     if isinstance(row, Mapping) or (isinstance(row, pd.Series) and tree.schema.by_name):
         row = pd.DataFrame([dict(row)])
     elif not is_table(row) and np.ndim(row) < 2:
         row = [list(np.atleast_1d(np.array(row, dtype=object)))]
     if len(row) != 1 or (not is_table(row) and np.shape(row)[1] != len(tree.features)):
         raise ValueError("row must be one row with a value for each feature, such as X.iloc[0] or a dict.")
-    values = tree.schema.encode(row)
+    return tree.schema.encode(row)
+
+
+def visited(tree: Tree, row: Any) -> dict[int, float]:
+    """The fraction of one row that reaches each position on its way."""
+    values = encode_row(tree, row)
     fractions, waiting = {0: 1.0}, [0]
     while waiting:
         position = waiting.pop()
@@ -69,6 +76,7 @@ class Survivors:
 
     twins: dict[int, Node] = field(default_factory=dict)  # for a position that is left, its pruned node
     raised: list[Node] = field(default_factory=list)  # nodes that took an ancestor's place
+    joined: list[Node] = field(default_factory=list)  # nodes whose branches were joined
     regrown: list[Node] = field(default_factory=list)  # nodes that are now split in a new way
 
 
@@ -80,27 +88,47 @@ def survivors(grown: Tree, pruned: Tree) -> Survivors:
     while waiting:
         node, twin = waiting.pop()
         match = node
-        while not twin.is_leaf and not match.is_leaf and not _same_split(match, twin):
-            match = _raised_branch(match, twin)
-        if twin.is_leaf or match.is_leaf:
-            found.twins[node.position] = twin
-            found.regrown += [] if twin.is_leaf else [node]
-        else:
+        while not twin.is_leaf and not match.is_leaf and not _paired_children(match, twin):
+            # Raising takes the heaviest branch, and any of them in a tie.
+            match = max(match.children, key=lambda child: (bool(_paired_children(child, twin)), child.weight))
+        if pairs := _paired_children(match, twin):
             found.twins[match.position] = twin
             found.raised += [] if match == node else [match]
-            waiting += zip(match.children, twin.children, strict=True)
+            found.joined += [match] if len({other.position for _, other in pairs}) < len(pairs) else []
+            waiting += pairs
+        else:
+            found.twins[node.position] = twin
+            found.regrown += [] if twin.is_leaf else [node]
     return found
 
 
-def _raised_branch(node: Node, twin: Node) -> Node:
-    """The child that raising would put in the node's place: the heaviest, but ties go more ways than one."""
-    return max(node.children, key=lambda child: (_same_split(child, twin), child.weight))
+def _paired_children(node: Node, twin: Node) -> list[tuple[Node, Node]]:
+    """Each child with its twin; none unless the splits are the same, but for branches that were joined."""
+    own, other = node.split, twin.split
+    if own is None or other is None or own.column != other.column:
+        return []
+    if own.feature.is_numeric:
+        same = own.branches == other.branches and [c.limit for c in own.cuts] == [c.limit for c in other.cuts]
+        return list(zip(node.children, twin.children, strict=False)) if same else []
+    branch_of_level = {code: branch for branch, codes in other.codes_by_branch.items() for code in codes}
+    pairs, twins = [], twin.children
+    for branch, child in enumerate(node.children):
+        taken = {branch_of_level.get(code) for code in own.codes_by_branch.get(branch, ())}
+        if len(taken := taken or {other.missing_branch}) > 1 and not child.is_empty:
+            return []
+        if len(taken) == 1 and (only := taken.pop()) is not None:
+            pairs.append((child, twins[only]))
+    return pairs
 
 
-def _same_split(node: Node, other: Node) -> bool:
-    one, two = node.split, other.split
-    if one is None or two is None or (one.column, one.branches) != (two.column, two.branches):
-        return False
-    if one.feature.is_numeric:
-        return [cut.limit for cut in one.cuts] == [cut.limit for cut in two.cuts]
-    return one.codes_by_branch == two.codes_by_branch
+def class_position(tree: Tree, label: Any) -> int | None:
+    """The position of a class, by default the rarest; None for a numeric target."""
+    if tree.is_regression:
+        if label is not None:
+            raise ValueError(f"label names a class, but the target {tree.target.name!r} is numeric.")
+        return None
+    if label is None:
+        return int(np.where(tree.sums[0] > 0, tree.sums[0], np.inf).argmin())
+    if np.isnan(code := tree.target.code(label)):
+        raise ValueError(f"There is no class {label!r}. The classes are: {listing(tree.target.levels)}.")
+    return int(code)

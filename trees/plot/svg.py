@@ -28,7 +28,7 @@ def render(drawing: Picture) -> str:
     width, height = round(drawing.width), round(drawing.height)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" class="tree" width="{width}" height="{height}" '
-        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle">',
+        f'viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle" xml:space="preserve">',
         f"<title>{escape(drawing.title or 'Decision tree')}</title>",
         f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
         _group('class="legend"', drawing.heading.shapes),
@@ -59,7 +59,9 @@ def render(drawing: Picture) -> str:
 def notebook_html(model: Any) -> str:
     drawing = picture(model)
     fit = f'<svg style="max-width:100%;min-width:{drawing.width * SMALLEST_SCALE:.0f}px;height:auto"'
-    return f'<div style="overflow-x:auto">{render(drawing).replace("<svg", fit, 1)}</div>'
+    svg = render(drawing).replace("<svg", fit, 1)
+    # The classes keep MathJax away from dollar signs in the user's words.
+    return f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{svg}</div>'
 
 
 def _group(attributes: str, shapes: Iterable[Rectangle | Text | Curve], title: str = "") -> str:

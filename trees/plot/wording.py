@@ -10,7 +10,7 @@ from trees.common.stopping import MEANINGS, Stop
 from trees.common.text import _contents as contents
 from trees.common.text import amount, count, one_line, prediction_text
 
-MOST_LEVELS = 16  # on an edge
+MOST_LEVELS = 40  # on an edge
 MOST_LEVELS_IN_TOOLTIP = 300
 
 _SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠"}
@@ -35,9 +35,11 @@ def _name(condition: Condition) -> str:
 
 
 def _shortened(condition: Condition, most: int) -> Condition:
-    """A long list of levels ends in a count of the rest."""
+    """A long list of levels gives way to those that it lacks or, failing that, ends in a count."""
     if condition.negated or len(levels := condition.levels) <= most:
         return condition
+    if 0 < len(condition.feature.levels) - len(levels) <= most:
+        return replace(condition, negated=True)
     shown = (*levels[: most - 1], f"… {len(levels) - most + 1} more")
     return replace(condition, feature=replace(condition.feature, levels=shown), codes=tuple(range(most)))
 

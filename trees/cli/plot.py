@@ -1,0 +1,160 @@
+"""`trees plot`."""
+
+import io
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trees import plot
+from trees.cli.data_options import Data, Problem, data_options
+from trees.cli.messages import note
+from trees.cli.model_options import Recipe, model_options
+from trees.common.files import write_bytes
+from trees.common.folds import DEFAULT_FOLDS
+from trees.common.observer import Observer
+from trees.common.tree import Tree
+
+FORMATS = (".svg", ".png", ".pdf")
+DPI = 160
+MOST_PIXELS = 40_000_000
+
+# Each kind of picture, and the options that it takes.
+KINDS = {
+    "tree": ("fold_depth", "fold_leaves", "root", "row", "show_pruned", "compact"),
+    "growth": ("fold_depth",),
+    "partition": ("feature",),
+    "probability": ("feature", "label"),
+    "probability-3d": ("feature", "label"),
+    "staircase": ("feature",),
+    "cp": (),
+    "error": (),
+    "importance": (),
+    "gains": ("label",),
+    "lift": ("label",),
+}
+
+
+@click.command()
+@click.option(
+    "--output", "-o", metavar="FILE", help="An .svg, .png or .pdf file; - prints SVG.  [default: KIND.svg]"
+)
+@click.option("--kind", "-k", type=click.Choice(list(KINDS)), default="tree", show_default=True)
+@click.option("--fold-depth", type=click.IntRange(0), help="Fold the picture below this depth.")
+@click.option(
+    "--fold-leaves", type=click.IntRange(2), help="Fold it to at most so many leaves.  [default: 60]"
+)
+@click.option("--root", type=int, metavar="ID", help="Draw from this node down.")
+@click.option("--row", type=click.IntRange(1), help="Mark the path of this row of DATA; the first is 1.")
+@click.option("--show-pruned", is_flag=True, help="Draw what pruning removed, in grey.")
+@click.option("--compact", is_flag=True, help="Leave each leaf at its own depth: a narrower picture.")
+@click.option(
+    "--feature", multiple=True, metavar="NAME", help="The feature on an axis; give it once for each."
+)
+@click.option("--label", help="The class to plot.  [default: the rarest]")
+@data_options
+@model_options
+def command(data: Data, recipe: Recipe, output: str | None, kind: str, **options: Any) -> None:
+    """Grow one tree on DATA and draw it, or a plot about it.
+
+    \b
+    trees plot penguins -o penguins.svg
+    trees plot iris --kind partition -o regions.png
+    """
+    for name, value in options.items():
+        if name not in KINDS[kind] and value is not None and value is not False and value != ():
+            takers = " or ".join(other for other, names in KINDS.items() if name in names)
+            raise click.UsageError(f"--{name.replace('_', '-')} is for --kind {takers}, not {kind}.")
+    if output is None:
+        output = f"{kind}.svg"
+        if Path(output).exists():
+            raise ValueError(f"{output} exists. Name a file with --output; that one may be replaced.")
+    suffix = ".svg" if output == "-" else Path(output).suffix.lower()
+    if suffix not in FORMATS:
+        raise click.UsageError(f"--output must end in one of {', '.join(FORMATS)}, not {output!r}.")
+
+    problem = data.problem()
+    click.echo(problem, err=output == "-")
+    model, grown = _fit(recipe, problem, kind, options["show_pruned"])
+    if (why := model.why_bare_root()) is not None:
+        note(why)
+    if kind != "tree":
+        content = _saved(_chart(kind, model, problem, options), suffix)
+    else:
+        look = _tree_options(problem, options) | {"grown": grown}
+        content = (
+            model.to_svg(**look).encode()
+            if suffix == ".svg"
+            else _saved(_chart(kind, model, problem, look), suffix)
+        )
+    if output == "-":
+        click.echo(content, nl=False)
+    else:
+        write_bytes(output, content)
+        click.echo(f"Wrote {output}.")
+
+
+class _FirstGrown(Observer):
+    tree: Tree | None = None
+
+    def grown(self, tree: Tree) -> None:
+        self.tree = self.tree or tree
+
+
+def _fit(recipe: Recipe, problem: Problem, kind: str, keep_grown: bool) -> tuple[Any, Tree | None]:
+    if kind == "cp" and recipe.algorithm.lower() == "cart":
+        recipe = Recipe(recipe.algorithm, recipe.full, {"cv": DEFAULT_FOLDS} | recipe.parameters)
+    model, observer = recipe.fit(problem), _FirstGrown()
+    if keep_grown:
+        model._fit(problem.X, problem.y, None, observer)
+    return model, observer.tree
+
+
+def _tree_options(problem: Problem, options: dict[str, Any]) -> dict[str, Any]:
+    row = options["row"]
+    if row is not None and row - 1 not in problem.X.index:
+        raise ValueError(f"{problem.name} has no row {row} with a target.")
+    return {
+        "max_depth": options["fold_depth"],
+        "max_leaves": options["fold_leaves"],
+        "root": options["root"],
+        "row": None if row is None else problem.X.loc[[row - 1]],
+        "align_leaves": not options["compact"],
+    }
+
+
+def _chart(kind: str, model: Any, problem: Problem, options: dict[str, Any]) -> Any:
+    """The Matplotlib figure of that kind."""
+    import matplotlib
+
+    matplotlib.use("agg")  # no window is wanted, and there may be no screen
+    if kind == "tree":
+        return model.plot(**options).figure
+    if kind == "growth":
+        return plot.growth(model, max_depth=options["fold_depth"])
+    rows, features, label = (model, problem.X, problem.y), options["feature"], options["label"]
+    if features and len(features) != (n_axes := 1 if kind == "staircase" else 2):
+        raise click.UsageError(
+            f"--kind {kind} needs --feature {'once' if n_axes == 1 else 'twice'}, or not at all."
+        )
+    charts = {
+        "partition": lambda: plot.partition(*rows, features or None),
+        "probability": lambda: plot.probability(*rows, features or None, label=label),
+        "probability-3d": lambda: plot.probability(*rows, features or None, label=label, three_d=True),
+        "staircase": lambda: plot.staircase(*rows, *features),
+        "cp": lambda: plot.cp(model),
+        "error": lambda: plot.error_by_size(*rows),
+        "importance": lambda: plot.importance(model),
+        "gains": lambda: plot.gains(model, label=label),
+        "lift": lambda: plot.lift(model, label=label),
+    }
+    return charts[kind]().figure
+
+
+def _saved(figure: Any, suffix: str) -> bytes:
+    import matplotlib.pyplot as plt
+
+    dpi = min(DPI, (MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5)
+    figure.savefig(content := io.BytesIO(), format=suffix[1:], dpi=dpi)
+    plt.close(figure)
+    return content.getvalue()

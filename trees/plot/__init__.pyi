@@ -1,0 +1,15 @@
+from .axes import tree as tree
+from .curves import cp as cp
+from .curves import error_by_size as error_by_size
+from .curves import gains as gains
+from .curves import importance as importance
+from .curves import impurity as impurity
+from .curves import lift as lift
+from .drawing import picture as picture
+from .growing import growth as growth
+from .growing import growth_animation as growth_animation
+from .growing import growth_frames as growth_frames
+from .surfaces import partition as partition
+from .surfaces import probability as probability
+from .surfaces import staircase as staircase
+from .svg import to_svg as to_svg
