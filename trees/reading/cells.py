@@ -2,7 +2,6 @@
 
 import datetime
 import unicodedata
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -32,17 +31,17 @@ class Cells:
         """The tidied cells of a column of text, whose index holds the rows' numbers."""
         codes, values = pd.factorize(column.to_numpy(object))
         cells = cls(str(column.name), values, codes, column.index)
-        tidied = np.array(list(map(tidy, values)), object)
+        tidied = np.array(list(map(str.strip if "".join(values).isascii() else tidy, values)), object)
         if (tidied == values).all():
             return cells
         merged, values = pd.factorize(tidied)
         return replace(cells, values=values, codes=cells.spread(merged, -1))
 
-    def without(self, words: Collection[str]) -> Self:
+    def without(self, words: set[str]) -> Self:
         """These cells with the given words missing."""
-        kept = ~np.fromiter(map(set(words).__contains__, self.values), bool, len(self.values))
-        if kept.all():
+        if words.isdisjoint(self.values):
             return self
+        kept = ~np.fromiter(map(words.__contains__, self.values), bool, len(self.values))
         renumbered = np.where(kept, kept.cumsum() - 1, -1)
         return replace(self, values=self.values[kept], codes=self.spread(renumbered, -1))
 

@@ -20,6 +20,7 @@ from trees.reading.layout import HEAD_ROWS
 
 _SEPARATORS = "\t;|,"  # the comma last, since it also stands in numbers and sentences
 _ARFF_START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
+_ARFF_COMMENT = re.compile(r"^([ \t]*@attribute.*\})[ \t]*%[^'}\n]*$", re.I | re.M)
 _ARFF_DATE = re.compile(r"^([ \t]*@attribute[ \t]+('[^']*'|\"[^\"]*\"|\S+)[ \t]+)date\b.*", re.I | re.M)
 
 
@@ -155,10 +156,11 @@ def arff_table(text: str) -> pd.DataFrame:
     """An ARFF file, with the levels that it declares, in their order."""
     import arff
 
-    # The library knows no date attribute, so those pass through it as text, to be read like a CSV column.
+    # The library knows no date attribute, so those pass through it as text, to be read like a CSV column;
+    # nor does it know that a comment may follow a list of levels.
     dated = {name.strip("'\"") for _, name in _ARFF_DATE.findall(text)}
     try:
-        relation = arff.loads(_ARFF_DATE.sub(r"\1string", text))
+        relation = arff.loads(_ARFF_COMMENT.sub(r"\1", _ARFF_DATE.sub(r"\1string", text)))
     except arff.ArffException as error:
         raise ValueError(f"The file is not valid ARFF. {error}") from None
     table = pd.DataFrame(relation["data"], columns=[name for name, _ in relation["attributes"]], dtype=object)

@@ -22,6 +22,7 @@ _NOT_AVAILABLE = {
     for spelling in (word, word.lower(), word.upper(), word.capitalize())
 }
 _SPREADSHEET_ERRORS = {"#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+_NO_VALUE = _NOT_AVAILABLE | _SPREADSHEET_ERRORS
 _LEADING_ZERO = re.compile(r"^0\d+$", re.MULTILINE)
 _FEW = 10  # so few whole numbers may be levels, as in 0, 1, 2, 3+
 _STRAY_SHARE, _STRAY_SPELLINGS = 0.1, 3  # words this rare, or this alike, do not belong among the numbers
@@ -39,15 +40,15 @@ class ColumnReader:
 
     def infer(self, cells: Cells) -> Any:
         """The column as whatever kind its cells show."""
-        known = cells.without(_NOT_AVAILABLE | _SPREADSHEET_ERRORS)
+        known = cells.without(_NO_VALUE)
         if len(known.values) and all(text.lower() in ("true", "false") for text in known.values):
             truth = known.spread(np.array([text.lower() == "true" for text in known.values]), False)
             return pd.arrays.BooleanArray(truth, known.codes < 0) if (known.codes < 0).any() else truth
-        if self._holds_numbers(known):
-            return self.numbers(cells)
-        if _holds_dates(known):
-            return self.moments(cells)
-        return self.levels(cells)
+        numbers, units = read_numbers(known.values, self._decimal_mark(known))
+        if self._are_meant_as_numbers(known, numbers, units):
+            self._note_errors(cells)
+            return self._number_column(known, numbers, units)
+        return self.moments(cells) if _holds_dates(known) else self.levels(cells)
 
     def levels(self, cells: Cells) -> pd.Categorical:
         """The column as levels, spelt as in the file."""
@@ -55,19 +56,14 @@ class ColumnReader:
 
     def numbers(self, cells: Cells) -> NDArray[Any]:
         """The column as numbers: integers if it is complete and has no fraction."""
-        cells = self._without_gaps(cells)
-        numbers, units = read_numbers(cells.values, self._decimal_mark(cells))
-        unit = _usual(units[~np.isnan(numbers)])
-        _refuse_strays(cells, np.isnan(numbers) | ((units != unit) & (numbers != 0)), "numbers")
-        if unit:
-            self.notes.append(f"Column {cells.name!r} was read as numbers, without their {unit!r}.")
-        column = cells.spread(numbers, np.nan)
-        whole = (np.abs(column) < _LARGEST_EXACT_INTEGER).all() and (numbers % 1 == 0).all()
-        return column.astype(np.int64) if whole else column
+        self._note_errors(cells)
+        known = cells.without(_NO_VALUE)
+        return self._number_column(known, *read_numbers(known.values, self._decimal_mark(known)))
 
     def moments(self, cells: Cells) -> NDArray[Any]:
         """The column as dates."""
-        cells = self._without_gaps(cells)
+        self._note_errors(cells)
+        cells = cells.without(_NO_VALUE)
         readings = [read_dates(cells.values, order) for order in ([self.dates] if self.dates else ORDERS)]
         best, *others = sorted(readings, key=lambda moments: np.isnat(moments).sum())
         _refuse_strays(cells, np.isnat(best), "dates")
@@ -79,23 +75,23 @@ class ColumnReader:
                 )
         return cells.spread(best, np.datetime64("NaT"))
 
-    def _holds_numbers(self, cells: Cells) -> bool:
-        """Whether the column is meant as numbers, even if some of its cells are not."""
-        if not len(cells.values):
-            return True
-        numbers, units = read_numbers(cells.values, [*decimal_marks(cells.values), "."][0])
+    def _decimal_mark(self, cells: Cells) -> str:
+        marks = decimal_marks(cells.values)
+        return marks[0] if len(marks) == 1 else self.decimal or "."
+
+    def _are_meant_as_numbers(self, cells: Cells, numbers: NDArray[Any], units: NDArray[Any]) -> bool:
         read, counts = ~np.isnan(numbers), cells.counts()
+        if not read.any():
+            return not len(cells.values)
         whole = (numbers[read] == np.floor(numbers[read])).all()
-        if not read.any() or (whole and _LEADING_ZERO.search("\n".join(cells.values))):
-            return False  # words, or codes such as 007
+        if whole and _LEADING_ZERO.search("\n".join(cells.values)):
+            return False  # codes such as 007
         few = whole and read.sum() <= _FEW
         unit = _usual(units[read])
         if unit.isalpha() and (few or (whole and not any(" " in text for text in cells.values[:_FEW]))):
             return False  # 1st, 4G, 12B, "36 months"
-        words = ~read | ((units != unit) & (units != "") & (unit == ""))
-        if not words.any():
-            return True
-        if few and counts[~words].mean() >= 2:
+        words = ~read if unit else ~read | units.astype(bool)
+        if words.any() and few and not words.all() and counts[~words].mean() >= 2:
             self.notes.append(
                 f"{cells.quote(int(np.argmax(words)))} among a few whole numbers, so all were read as "
                 f"levels. If it marks a missing cell, pass `missing=[{cells.values[words][0]!r}]`."
@@ -103,28 +99,30 @@ class ColumnReader:
             return False
         return _are_strays(words, counts)
 
-    def _decimal_mark(self, cells: Cells) -> str:
-        marks = decimal_marks(cells.values)
-        if len(marks) < 2:
-            return marks[0] if marks else self.decimal or "."
-        if self.decimal:
-            return self.decimal
-        unclear = next(i for i, text in enumerate(cells.values) if "." in text or "," in text)
-        raise ValueError(
-            f"{cells.quote(unclear)}, and nothing in the file shows whether that mark separates decimals or "
-            "thousands. Name the decimal mark: `decimal='.'` or `decimal=','`."
-        )
+    def _number_column(self, cells: Cells, numbers: NDArray[Any], units: NDArray[Any]) -> NDArray[Any]:
+        if self.decimal is None and len(decimal_marks(cells.values)) > 1:
+            unclear = next(i for i, text in enumerate(cells.values) if "." in text or "," in text)
+            raise ValueError(
+                f"{cells.quote(unclear)}, and nothing in the file shows whether that mark separates "
+                "decimals or thousands. Name the decimal mark: `decimal='.'` or `decimal=','`."
+            )
+        unit = _usual(units[~np.isnan(numbers)])
+        _refuse_strays(cells, np.isnan(numbers) | ((units != unit) & (numbers != 0)), "numbers")
+        if unit:
+            self.notes.append(f"Column {cells.name!r} was read as numbers, without their {unit!r}.")
+        column = cells.spread(numbers, np.nan)
+        whole = (np.abs(column) < _LARGEST_EXACT_INTEGER).all() and (numbers % 1 == 0).all()
+        return column.astype(np.int64) if whole else column
 
-    def _without_gaps(self, cells: Cells) -> Cells:
+    def _note_errors(self, cells: Cells) -> None:
         if errors := sorted(_SPREADSHEET_ERRORS.intersection(cells.values)):
             self.notes.append(f"In column {cells.name!r}, {listing(errors)} was read as missing.")
-        return cells.without(_NOT_AVAILABLE | _SPREADSHEET_ERRORS)
 
 
 def without_gaps_among_codes(cells: Cells) -> Cells:
     """The cells with NA missing if every other one is a number; among words it is a word."""
     known = cells.without(_NOT_AVAILABLE)
-    return known if all(map(is_number, known.values)) else cells
+    return known if known is cells or all(map(is_number, known.values)) else cells
 
 
 def _holds_dates(cells: Cells) -> bool:

@@ -54,7 +54,7 @@ def cut_out_table(grid: pd.DataFrame, header: int, notes: list[str]) -> pd.DataF
     names = [" ".join(tidy(name).split()) for name in grid.loc[header]] if header else [""] * grid.shape[1]
     body = grid.loc[header + 1 :]
     body = body.drop(_rows_where(body, [""] * len(names)))
-    if header and len(repeats := _rows_where(body, [tidy(name) for name in grid.loc[header]])):
+    if header and len(repeats := _rows_where(body, [name.strip() for name in grid.loc[header]])):
         notes.append(f"The header is repeated in row {listing(repeats, most=3)}, which was left out.")
         body = body.drop(repeats)
     while len(body) > 1 and _is_footer(body):
@@ -82,7 +82,7 @@ def _rows_where(grid: pd.DataFrame, texts: list[str], equal: bool = True) -> pd.
     """The rows that hold exactly these texts, or the other rows. Few get past the first column."""
     cells, alike = grid.to_numpy(), np.arange(len(grid))
     for column, text in enumerate(texts):
-        alike = alike[np.array([tidy(cell) == text for cell in cells[alike, column]], bool)]
+        alike = alike[np.array([cell.strip() == text for cell in cells[alike, column]], bool)]
     return grid.index[alike] if equal else grid.index.delete(alike)
 
 
@@ -105,7 +105,7 @@ def _looks_like_data(row: np.ndarray, below: np.ndarray) -> bool:
 def _is_footer(body: pd.DataFrame) -> bool:
     """Whether the last row is a line of totals, or a remark that stands alone under a column of numbers."""
     last = list(map(tidy, body.iloc[-1]))
-    label, *rest = filter(None, last)
+    label, *rest = list(filter(None, last)) or [""]
     above = set(map(tidy, itertools.islice(body.iloc[:-1, last.index(label)], HEAD_ROWS)))
     if label in above:
         return False

@@ -43,7 +43,7 @@ def nominal(cells: Cells, letter_case: str | None, notes: list[str]) -> pd.Categ
         groups = [group for group in groups if _plainly_one_word(group)]
     usual = {text: group[0] for group in groups for text in group[1:]}
     if usual:
-        merges = listing((f"{text!r} as {level!r}" for text, level in usual.items()), most=3)
+        merges = listing((f"{text[:30]!r} as {level[:30]!r}" for text, level in usual.items()), most=3)
         notes.append(
             f"In column {cells.name!r}, spellings that differ only by letter case or the like were merged: "
             f"{merges}. `letter_case='keep'` keeps them apart."

@@ -46,7 +46,7 @@ def decimal_marks(values: Iterable[str]) -> list[str]:
     """
     sample = list(itertools.islice((text for text in values if "." in text or "," in text), _SAMPLE))
     read = {mark: sum(_match(text, mark) is not None for text in sample) for mark in _SPELLINGS}
-    return [mark for mark, count in read.items() if count == max(read.values()) > 0]
+    return [mark for mark, count in read.items() if count == max(read.values()) >= len(sample) / 2 > 0]
 
 
 def read_numbers(values: NDArray[np.object_], mark: str) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
@@ -58,9 +58,11 @@ def read_numbers(values: NDArray[np.object_], mark: str) -> tuple[NDArray[np.flo
     """
     units = np.full(len(values), "", object)
     # Python reads plain numbers quickly, but would also take the age group 18_25 for 1825.
-    if mark == "." and "_" not in "".join(values):
+    joined = "\0".join(values)
+    if "_" not in joined and (mark == "." or "." not in joined):
         with contextlib.suppress(ValueError):
-            return values.astype(float), units
+            pointed = values if mark == "." else joined.replace(",", ".").split("\0")
+            return np.fromiter(map(float, pointed), float, len(values)), units
     numbers = np.full(len(values), np.nan)
     plain = str.maketrans(mark, ".", " '’" + ".,".replace(mark, ""))
     for position, text in enumerate(values):
