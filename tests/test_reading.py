@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from trees import datasets, read_table
+from trees import ID3Classifier, datasets, read_table
 from trees.reading import ReadingNote
 
 CLEAN = """\
@@ -225,7 +225,7 @@ def test_a_short_row_is_noted():
         (CLEAN, {"drop": ["ctiy"]}, "Did you mean 'city'"),
         (CLEAN, {"ordinal": ["status"]}, "no evident order"),
         (CLEAN, {"ordinal": {"status": ["paid"]}}, "lacks 'late'"),
-        (CLEAN, {"dates": "ymd"}, "'dmy' or 'mdy'"),
+        (CLEAN, {"dates": "ymd"}, "'dmy', 'mdy'"),
         (CLEAN, {"encoding": "klingon"}, "no encoding"),
         (CLEAN, {"header": 9}, "no row 9"),
     ],
@@ -238,7 +238,10 @@ def test_bad_input_names_its_cause(content, options, message):
 def test_workbook():
     assert cells(read(workbook(loans=ROWS))) == EXPECTED
     with pytest.warns(ReadingNote):
-        assert cells(read(workbook(notes=[["Read me"]], loans=[["Loans", *[None] * 4], [None] * 5, *ROWS]))) == EXPECTED
+        assert (
+            cells(read(workbook(notes=[["Read me"]], loans=[["Loans", *[None] * 4], [None] * 5, *ROWS])))
+            == EXPECTED
+        )
     two = workbook(small=ROWS[:2], large=ROWS)
     with pytest.raises(ValueError, match="several tables"):
         read(two)
@@ -257,8 +260,8 @@ def test_parquet_keeps_its_types():
 
 def test_arff_keeps_its_declared_levels():
     table = read(
-        "% a comment\n@RELATION r\n@attribute 'the sky' {sunny, 'very wet', None} % three\n@attribute t real\n"
-        "@attribute day date 'yyyy-MM-dd'\n@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
+        "% a comment\n@RELATION r\n@attribute 'the sky' {sunny, 'very wet', None} % three\n"
+        "@attribute t real\n@attribute day date 'yyyy-MM-dd'\n@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
     )
     assert list(table["the sky"].cat.categories) == ["sunny", "very wet", "None"]
     assert cells(table) == {
@@ -290,3 +293,21 @@ def test_damaged_files_give_a_table_or_a_clear_error():
             except ValueError as error:
                 assert str(error).endswith((".", "?")), error  # ours, not a library's
     assert tables > 50
+
+
+def test_columns_are_read_as_a_model_knows_them():
+    training = read("code,size,day,y\n007,1.5,2024-01-31,a\n1,2,2024-02-01,b\nx,3,2024-02-02,b\n")
+    training = training.assign(zone=pd.Categorical([1, 2, 2]), member=[True, False, True])
+    model = ID3Classifier().fit(training.drop(columns="y"), training["y"])
+    rows = "CODE,size,day,zone,member,other\n1,NA,31/01/2024,2.0,TRUE,007\n7,02,,,false,?\n"
+    with pytest.warns(ReadingNote, match="never saw '7' in column 'CODE'"):
+        assert cells(read(rows, like=model)) == {
+            "code": ["1", "7"],
+            "size": [None, 2],
+            "day": [pd.Timestamp(2024, 1, 31), None],
+            "zone": [2, None],
+            "member": [True, False],
+            "other": ["007", "?"],
+        }
+    with pytest.raises(ValueError, match="'size' has 'big' in row 2"):
+        read("code,size\n1,big\n", like=model)

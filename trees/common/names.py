@@ -1,7 +1,8 @@
 """What to say when a user names a column that a table does not have."""
 
-import difflib
 from collections.abc import Hashable, Iterable
+
+from trees.common.parameters import suggestion
 
 _MOST_LISTED = 12
 
@@ -23,7 +24,6 @@ def no_such_column(name: Hashable, columns: Iterable[Hashable]) -> str:
     "There is no column 'speceis'. Did you mean 'Species'?"
     """
     known = list(columns)
-    folded = {str(column).casefold(): column for column in known}
-    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    advice = f"Did you mean {folded[nearest[0]]!r}?" if nearest else f"The columns are: {listing(known)}."
-    return f"There is no column {name!r}. {advice}"
+    return f"There is no column {name!r}." + (
+        suggestion(name, known) or f" The columns are: {listing(known)}."
+    )

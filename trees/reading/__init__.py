@@ -6,7 +6,7 @@ whatever is left out or changed is a `ReadingNote`.
 """
 
 from trees.reading.cells import ReadingNote
-from trees.reading.describe import describe_columns
+from trees.reading.describe import column_summary, describe_columns
 from trees.reading.table import find_column, read_table, with_kinds
 
-__all__ = ["ReadingNote", "describe_columns", "find_column", "read_table", "with_kinds"]
+__all__ = ["ReadingNote", "column_summary", "describe_columns", "find_column", "read_table", "with_kinds"]

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from trees.common.feature import spell
+
 # Spaces of every width are stripped anyway; these are the marks that take up no room at all.
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
@@ -79,6 +81,4 @@ def as_text(value: object) -> str:
         return value
     if pd.isna(value) is True:
         return ""
-    if isinstance(value, float):
-        return str(value).removesuffix(".0")
-    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else str(value)
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else spell(value)

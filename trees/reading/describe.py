@@ -1,35 +1,41 @@
 """A table's columns in a line each, so that its owner can see whether they were understood."""
 
+from collections import Counter
+
 import pandas as pd
 
 from trees.common.names import listing
+from trees.common.text import one_line
 from trees.reading.cells import as_text
 
 _MOST_COLUMNS = 60
 
 
-def describe_columns(table: pd.DataFrame) -> str:
-    """Each column's name, kind, missing cells, and range or levels.
+def column_summary(table: pd.DataFrame) -> pd.DataFrame:
+    """Each column's name, kind, missing cells, and range or levels, as text. Very many are summed up."""
+    rows = []
+    for name, column in table.iloc[:, :_MOST_COLUMNS].items():
+        kind, values = _kind_and_values(column)
+        rows.append((one_line(str(name)), kind, f"{column.isna().sum():,}", one_line(values)))
+    if (rest := table.iloc[:, _MOST_COLUMNS:]).size:
+        kinds = Counter(_kind_and_values(column)[0] for _, column in rest.items())
+        counted = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
+        rows.append((f"{rest.shape[1]:,} more", "", f"{rest.isna().sum().sum():,}", counted))
+    return pd.DataFrame(rows, columns=["column", "kind", "missing", "values"])
 
-    >>> print(describe_columns(pd.DataFrame({"age": [31, None, 58], "sex": pd.Categorical(["f", "m", "f"])})))
+
+def describe_columns(table: pd.DataFrame) -> str:
+    """`column_summary` laid out for a terminal.
+
+    >>> print(describe_columns(pd.DataFrame({"age": [31, None, 58], "sex": ["f", "m", "f"]})))
       column  kind     missing  values
       age     numeric        1  31 to 58
       sex     nominal        0  f, m
     """
-    rows = [("column", "kind", "missing", "values")]
-    for name, column in table.iloc[:, :_MOST_COLUMNS].items():
-        kind, values = _kind_and_values(column)
-        rows.append((str(name), kind, f"{column.isna().sum():,}", " ".join(values.split())))
+    summary = column_summary(table)
+    rows = [tuple(summary.columns), *summary.itertuples(index=False)]
     width = max(len(row[0]) for row in rows)
-    lines = [f"  {name:{width}}  {kind:7}  {missing:>7}  {values}" for name, kind, missing, values in rows]
-    if table.shape[1] > _MOST_COLUMNS:
-        rest = table.iloc[:, _MOST_COLUMNS:]
-        kinds = pd.Series([_kind_and_values(column)[0] for _, column in rest.items()]).value_counts()
-        counted = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
-        lines.append(
-            f"  and {rest.shape[1]:,} more ({counted}), with {rest.isna().sum().sum():,} missing cells"
-        )
-    return "\n".join(lines)
+    return "\n".join(f"  {name:{width}}  {kind:7}  {gaps:>7}  {values}" for name, kind, gaps, values in rows)
 
 
 def _kind_and_values(column: pd.Series) -> tuple[str, str]:

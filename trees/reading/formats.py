@@ -15,6 +15,7 @@ import pandas as pd
 import webencodings
 
 from trees.common.names import listing
+from trees.common.parameters import check_choice
 from trees.reading.cells import as_text
 from trees.reading.layout import HEAD_ROWS
 
@@ -109,22 +110,28 @@ def _widths(text: str, separator: str) -> Iterator[int]:
 
 
 def excel_grid(content: bytes, sheet: str | None, notes: list[str]) -> pd.DataFrame:
-    """Every cell of a workbook's sheet as text: of the one named, or else of the only one with a table."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    """Every cell of a workbook's sheet as text: of the one named, or else of the first with a table."""
+    from python_calamine import CalamineError
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        if sheet is not None and sheet not in book.sheet_names:
-            raise ValueError(f"There is no sheet {sheet!r}. The sheets are: {listing(book.sheet_names)}.")
-        sheets = [book.get_sheet_by_name(name) for name in book.sheet_names if sheet in (None, name)]
+        sheets = pd.read_excel(
+            io.BytesIO(content),
+            sheet_name=None,
+            header=None,
+            dtype=object,
+            na_filter=False,
+            engine="calamine",
+        )
     except CalamineError as error:
         raise ValueError(f"The file cannot be opened as a workbook ({error}).") from None
-    first, *others = [each for each in sheets if each.width > 1 and each.height > 1] or sheets[:1]
-    if any(each.width * each.height > first.width * first.height for each in others):
-        raise ValueError(f"The workbook has several tables ({listing(book.sheet_names)}). Pass `sheet=NAME`.")
-    if len(sheets) > 1:
-        notes.append(f"Of the sheets {listing(book.sheet_names)}, {first.name!r} was read; see `sheet=NAME`.")
-    rows = [list(map(_excel_text, row)) for row in first.to_python(skip_empty_area=False)]
+    if sheet is None:
+        sheet, *others = [name for name, cells in sheets.items() if min(cells.shape) > 1] or list(sheets)
+        if any(sheets[name].size > sheets[sheet].size for name in others):
+            raise ValueError(f"The workbook has several tables ({listing(sheets)}). Pass `sheet=NAME`.")
+        if len(sheets) > 1:
+            notes.append(f"Of the sheets {listing(sheets)}, {sheet!r} was read. `sheet=NAME` picks another.")
+    check_choice("sheet", sheet, sheets)
+    rows = [list(map(_excel_text, row)) for row in sheets[sheet].to_numpy(object)]
     return pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=object)
 
 

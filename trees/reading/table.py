@@ -10,7 +10,9 @@ from typing import Any, BinaryIO, Literal
 
 import pandas as pd
 
+from trees.common.feature import Feature
 from trees.common.names import no_such_column
+from trees.common.parameters import check_choice, check_whole
 from trees.reading import formats
 from trees.reading.cells import Cells, ReadingNote, as_text
 from trees.reading.dates import ORDERS
@@ -73,13 +75,10 @@ def read_table(
     header, skip_rows
         The row with the names (0 for none) and rows to leave out, counted from 1 as a spreadsheet does.
     """
-    for name, value, valid in [
-        ("decimal", decimal, (".", ",")),
-        ("dates", dates, ORDERS),
-        ("letter_case", letter_case, ("merge", "keep")),
-    ]:
-        if value is not None and value not in valid:
-            raise ValueError(f"{name} must be {' or '.join(map(repr, valid))}, not {value!r}.")
+    check_choice("decimal", decimal, [None, ".", ","])
+    check_choice("dates", dates, [None, *ORDERS])
+    check_choice("letter_case", letter_case, [None, "merge", "keep"])
+    check_whole("header", header, 0, or_none=True)
     reader = ColumnReader(decimal, dates, letter_case)
     content = _content(source)
     if content.startswith(_PARQUET):
@@ -205,8 +204,8 @@ def _by_content(column: pd.Series, as_levels: bool, gaps: set[str], reader: Colu
     return values
 
 
-def _as_feature(column: pd.Series, feature: Any, gaps: set[str], reader: ColumnReader) -> Any:
-    if feature.levels:
+def _as_feature(column: pd.Series, feature: Feature, gaps: set[str], reader: ColumnReader) -> Any:
+    if not feature.is_numeric:
         spelt = set(map(as_text, feature.levels))
         cells = _cells(column, gaps - spelt)
         return known_levels(
@@ -214,6 +213,8 @@ def _as_feature(column: pd.Series, feature: Any, gaps: set[str], reader: ColumnR
         )
     if column.dtype.kind in "iufmM":
         return _by_content(column, False, gaps, reader)
+    if feature.unit == "duration":
+        return pd.to_timedelta(column.mask(column.isin(gaps))).array
     return (reader.moments if feature.unit else reader.numbers)(_cells(column, gaps))
 
 
@@ -223,7 +224,7 @@ def _cells(column: pd.Series, gaps: set[str]) -> Cells:
     return Cells.of(column).without(gaps)
 
 
-def _features_by_column(model: Any, table: pd.DataFrame) -> dict[Hashable, Any]:
+def _features_by_column(model: Any, table: pd.DataFrame) -> dict[Hashable, Feature]:
     if not hasattr(model, "tree_"):
         raise TypeError(f"like must be a fitted model, not {model!r}.")
     names = {str(name): name for name in table.columns}
