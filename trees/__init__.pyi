@@ -11,6 +11,8 @@ from .common.impurity import entropy as entropy
 from .common.impurity import gini as gini
 from .common.impurity import misclassification as misclassification
 from .common.impurity import squared_error as squared_error
+from .comparison import compare as compare
+from .comparison import evaluate as evaluate
 from .fitting import fit as fit
 from .id3 import ID3Classifier as ID3Classifier
 from .reading import read_table as read_table

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import pandas as pd
 
 import trees
+from trees.common.columns import as_frame
+from trees.common.parameters import check_choice
 from trees.formula import parse_formula
 
 Task = Literal["classification", "regression"]
@@ -41,8 +43,16 @@ def fit(
     sample_weight: Any = None,
     **parameters: Any,
 ) -> Any:
-    """Grow a tree on a table, given the name of its target or a formula such as `"y ~ . - id"`."""
-    frame = pd.DataFrame(table)
+    """Grow a tree on a table, given the name of its target or a formula such as `"y ~ . - id"`.
+
+    `algorithm` is a short name, `full` lifts its limits, and other keywords are its estimator's parameters.
+    `task` overrides what `task_of` makes of the target.
+
+    >>> model = fit(trees.datasets.load_table("kyphosis"), "Kyphosis ~ . - Number", "cart", cp=0.05)
+    >>> model.tree_.root.feature, model.tree_.n_leaves
+    ('Start', 2)
+    """
+    frame = as_frame(table)
     target, features = parse_formula(formula, frame.columns)
     model = estimator_for(algorithm, task_of(frame[target], task), full=full, **parameters)
     return model.fit(frame[features], frame[target], sample_weight=sample_weight)
@@ -57,8 +67,7 @@ def task_of(y: pd.Series, task: Task | None = None) -> Task:
     >>> task_of(pd.Series([10, 20, 30] * 5)), task_of(pd.Series([10, 20, 30]))
     ('classification', 'regression')
     """
-    if task is not None and task not in TASKS:
-        raise ValueError(f"task must be one of {', '.join(TASKS)}, not {task!r}.")
+    check_choice("task", task, [None, *TASKS])
     values = y.dropna().infer_objects()
     target = "The target" if y.name is None else f"The target {y.name!r}"
     if values.dtype.kind in "mM":
@@ -75,8 +84,7 @@ def task_of(y: pd.Series, task: Task | None = None) -> Task:
 def short_name(algorithm: str) -> str:
     """The key in `ALGORITHMS` of a name such as "c45" or "C4.5"."""
     name = str(algorithm).lower().replace(".", "")
-    if name not in ALGORITHMS:
-        raise ValueError(f"There is no algorithm {algorithm!r}. Choose from: {', '.join(ALGORITHMS)}.")
+    check_choice("algorithm", name, ALGORITHMS)
     return name
 
 

@@ -7,7 +7,7 @@ from trees.common.names import no_such_column
 
 _TOKEN = re.compile(r"`[^`]+`|[~+-]|[^\s`~+-]+|`")
 _OPERATORS = ("~", "+", "-")
-_SYNTAX = "A formula is `target ~ a + b` or `target ~ . - c`; put a name with spaces or signs in backticks."
+_SYNTAX = "Write y ~ a + b or y ~ . - c, with a name that has spaces or signs in `backticks`."
 
 
 def parse_formula(formula: Hashable, columns: Iterable[Hashable]) -> tuple[Hashable, list[Hashable]]:
@@ -64,4 +64,5 @@ def _column(term: str, columns: list[Hashable]) -> Hashable:
         raise ValueError(
             f"{term!r} is not a column, and a formula takes no functions or interactions. {_SYNTAX}"
         )
-    raise ValueError(no_such_column(name, columns))
+    cut_short = any(str(column).startswith(f"{name}-") for column in columns)
+    raise ValueError(no_such_column(name, columns) + (f" {_SYNTAX}" if cut_short else ""))

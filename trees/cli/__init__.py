@@ -11,6 +11,7 @@ import trees
 from trees.cli.messages import one_line_messages
 
 COMMANDS = {
+    "compare": "Compare the algorithms on one table.",
     "datasets": "List the bundled tables, or describe one.",
     "fit": "Grow one tree and print it.",
     "plot": "Draw a tree, or a plot about it.",

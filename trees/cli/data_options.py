@@ -17,11 +17,23 @@ import pandas as pd
 from trees import datasets
 from trees.cli.messages import note
 from trees.common.names import listing
+from trees.common.parameters import suggestion
+from trees.common.text import count
 from trees.fitting import TASKS, Task, task_of
 from trees.formula import parse_formula
 from trees.reading import describe_columns, find_column, read_table, with_kinds
 
 Command = Callable[..., None]
+
+
+class _OutputFile(click.Path):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not Path(value).parent.is_dir():  # better said now than after the work
+            self.fail(f"There is no folder {str(Path(value).parent)!r}.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+OUTPUT_FILE = _OutputFile(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 
 @dataclass(frozen=True)
@@ -36,11 +48,11 @@ class Problem:
 
     def __str__(self) -> str:
         """What the command understood."""
-        heading = f"{self.name}: {len(self.y):,} rows, {self.X.shape[1]:,} features"
+        heading = f"{self.name}: {count(len(self.y), 'row')}, {count(self.X.shape[1], 'feature')}"
         if self.rows_left_out:
             heading += f" ({self.rows_left_out:,} more left out for having no target)"
         if self.task == "classification":
-            values = listing((f"{label} {n:,}" for label, n in self.y.value_counts().items()), most=6)
+            values = listing((f"{n:,} × {label}" for label, n in self.y.value_counts().items()), most=6)
         else:
             values = f"{self.y.min():g} to {self.y.max():g}"
         return f"{heading}\nTarget: {self.y.name} ({self.task}: {values})\n{describe_columns(self.X)}\n"
@@ -70,13 +82,15 @@ class Data:
             return with_kinds(datasets.load_table(self.source), like=like, **self.reading)
         if self.source != "-" and not Path(self.source).exists():
             raise ValueError(
-                f"There is no file {self.source!r}, nor a bundled table of that name "
-                f"({', '.join(datasets.names())})."
+                f"There is no file {self.source!r}, nor such a table among `trees datasets`."
+                + suggestion(self.source, datasets.names())
             )
         return read_table(sys.stdin.buffer if self.source == "-" else self.source, like=like, **self.reading)
 
     def problem(self) -> Problem:
         """The table as features and a target. Print the result to show what was understood."""
+        if self.target in self.reading.get("drop", ()):
+            raise ValueError(f"{self.target!r} is named by both --target and --drop.")
         table = self.table()
         if table.shape[1] == 1:
             raise ValueError(
@@ -92,6 +106,12 @@ class Data:
             y = y.astype("int64")  # only its missing cells had made the labels 0 and 1 into 0.0 and 1.0
         name = "standard input" if self.source == "-" else Path(self.source).name
         return Problem(name, kept[features], y, task, len(table) - len(kept))
+
+    def refuse_to_overwrite(self, *outputs: Path | None) -> None:
+        """Stop a slip of the hand from replacing the data with the command's output."""
+        for output in outputs:
+            if output and output.is_file() and Path(self.source).is_file() and output.samefile(self.source):
+                raise ValueError(f"{output} is the data itself. Choose another file for the output.")
 
     def _formula(self, table: pd.DataFrame) -> Any:
         if self.target is not None:

@@ -64,7 +64,9 @@ def _defaults_by_parameter() -> dict[str, dict[str, Any]]:
 def _parameter_option(name: str, defaults: dict[str, Any]) -> Any:
     algorithms_by_default: dict[str, list[str]] = {}
     for algorithm, default in defaults.items():
-        algorithms_by_default.setdefault(str(default).lower(), []).append(algorithm)
+        algorithms_by_default.setdefault(
+            (f"{default:.3g}" if isinstance(default, float) else str(default).lower()), []
+        ).append(algorithm)
     help = "; ".join(f"{', '.join(names)}: {default}" for default, names in algorithms_by_default.items())
     flag = name.replace("_", "-")
     if all(isinstance(default, bool) for default in defaults.values()):

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import trees
+from trees.cli import COMMANDS, main
+
+LOANS = "id,zone,income,late\n" + "".join(
+    f"A{i},{i % 3},{i * 1.5},{'' if i == 4 else int(i > 14)}\n" for i in range(30)
+)
+
+
+@pytest.fixture(autouse=True)
+def loans(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("loans.csv").write_text(LOANS)
+
+
+def run(line, **settings):
+    return CliRunner().invoke(main, line, catch_exceptions=False, **settings)
+
+
+def python(*arguments, **environment):
+    environment = os.environ | {"PYTHONPATH": str(Path(trees.__file__).parents[1])} | environment
+    return subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
+
+
+def test_help_imports_nothing_heavy():
+    result = python("-X", "importtime", "-m", "trees", "--help")
+    assert b"compare" in result.stdout
+    assert b"click" in result.stderr and b"numpy" not in result.stderr
+
+
+def test_output_is_utf8_whatever_the_locale():
+    assert "°F".encode() in python("-m", "trees", "datasets", PYTHONIOENCODING="ascii").stdout
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_help(name):
+    assert run(f"{name} --help").stdout.startswith(f"Usage: trees {name}")
+
+
+def test_fit_says_what_it_understood():
+    result = run("fit loans.csv --categorical zone --algorithm c45")
+    words = [line.split()[:3] for line in result.stdout.splitlines()]
+    assert "29 rows, 3 features (1 more left out for having no target)" in result.stdout
+    assert "Target: late (classification: 15 × 1, 14 × 0)" in result.stdout
+    assert ["zone", "nominal", "0"] in words and ["income", "numeric", "0"] in words
+    assert "'id' looks like a row identifier" in result.stderr
+    assert "regression" in run("fit loans.csv --task regression --drop id,zone").stdout
+
+
+@pytest.mark.parametrize(
+    ("options", "model"),
+    [
+        (
+            "-a c45 --no-subtree-raising --min-cases 1",
+            trees.C45Classifier(subtree_raising=False, min_cases=1),
+        ),
+        (
+            "--full --criterion entropy --max-depth 2",
+            trees.CARTClassifier.full(criterion="entropy", max_depth=2),
+        ),
+        ("-a c45 --pruning none", trees.C45Classifier(pruning=None)),
+        ("--priors \"{'yes': 0.5, 'no': 0.5}\"", trees.CARTClassifier(priors={"yes": 0.5, "no": 0.5})),
+    ],
+)
+def test_options_are_the_estimators_parameters(options, model):
+    result = run(f"fit weather {options} --save model.json --svg tree.svg")
+    assert result.stdout.endswith(model.fit(*trees.datasets.load("weather")).to_text() + "\n")
+    assert trees.load_model("model.json").get_params() == model.get_params()
+    assert Path("tree.svg").read_text("utf-8") == model.to_svg()
+
+
+def test_standard_input_and_a_formula():
+    result = run("fit - --target 'late ~ income'", input=LOANS.encode("utf-16"))
+    assert "standard input: 29 rows, 1 feature " in result.stdout
+
+
+def test_compare_gives_scripts_nothing_but_json():
+    result = run("compare loans.csv --target late --drop id --json --cv 3 --report report.html --brief")
+    table = json.loads(result.stdout)["table"]
+    assert [row["model"] for row in table] == ["id3", "c45", "cart", "chaid", "baseline"]
+    assert table[1]["root_split"] == "income"
+    assert "loans.csv: which tree best predicts late?" in Path("report.html").read_text("utf-8")
+    assert "\r" not in result.stderr  # no progress bar off a terminal
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit loans.csv --target ltae", "Did you mean 'late'?"),
+        ("fit pengiuns", "Did you mean 'penguins'?"),
+        ("fit .", ".: "),
+        ("fit loans.csv --target late --drop late", "--drop"),
+        ("fit weather --max-dpeth 2", "--max-depth"),
+        ("fit weather --max-depth deep", "max_depth must be a whole number"),
+        ("fit weather -a id3 --cp 0.1", "ID3 has no parameter 'cp'"),
+        ("fit cars -a id3", "--task 'classification'"),
+        ("fit weather --encoding cp1252", "bundled"),
+        ("fit loans.csv --save loans.csv", "the data itself"),
+        ("fit loans.csv --separator ;", "only one column"),
+        ("compare weather --report nowhere/report.html", "no folder 'nowhere'"),
+        ("compare weather --cv many", "'holdout', 'loo', 'bootstrap'"),
+        ("compare weather --models c45,chiad", "Did you mean 'chaid'?"),
+        ("compare", "DATA"),
+        ("comprae", "compare"),
+        ("--verbose", "No such option"),
+    ],
+)
+def test_an_error_is_one_line(line, message):
+    result = run(line)
+    assert result.exit_code != 0
+    assert result.stderr.count("\n") == 1 and message in result.stderr
+    assert os.listdir() == ["loans.csv"] and Path("loans.csv").read_text() == LOANS
+
+
+def test_a_bundled_table_comes_out_as_csv():
+    assert run("datasets weather --csv").stdout.splitlines()[1] == "sunny,hot,high,FALSE,no"
+    assert "Quinlan" in run("datasets weather").stdout

@@ -1,0 +1,81 @@
+"""Whether the difference between two models' scores is more than the luck of the folds."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from trees.common.arrays import Floats
+from trees.comparison.bench import Scoring
+from trees.comparison.resampling import Split
+
+ALPHA = 0.05
+ROUNDING = 1e-12  # relative; scores this close are the same score
+
+
+def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, float]:
+    """Nadeau and Bengio's (2003) t and its two-sided p, for the differences in score on each split.
+
+    Training sets overlap, so the differences are not independent, and more splits cannot shrink the variance
+    of their mean to nothing. The plain test's 1/J becomes 1/J + n_test/n_train.
+
+    >>> round(corrected_t_test(np.array([0.01, 0.03, 0.02, 0.04]), test_to_train=1 / 3)[0], 3)
+    2.535
+    """
+    n = len(differences)
+    if n < 2 or np.isnan(differences).any():
+        return np.nan, np.nan
+    if not differences.any():
+        return 0.0, 1.0
+    with np.errstate(divide="ignore"):
+        t = differences.mean() / np.sqrt((1 / n + test_to_train) * differences.var(ddof=1))
+    return float(t), float(2 * stats.t.sf(abs(t), n - 1))
+
+
+def holm(p_values: Floats) -> Floats:
+    """P-values adjusted so that the chance of any false finding among them stays at its nominal level.
+
+    >>> holm(np.array([0.04, 0.01, 0.03])).round(2).tolist()
+    [0.06, 0.03, 0.06]
+    """
+    order = np.argsort(p_values)  # NaN comes last, and stays NaN
+    still_standing = np.count_nonzero(~np.isnan(p_values)) - np.arange(len(order))
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * still_standing).clip(max=1)
+    return adjusted
+
+
+def pairwise_tests(
+    scores: pd.DataFrame, means: pd.Series, scoring: Scoring, splits: list[Split]
+) -> pd.DataFrame:
+    """A row for each pair of models, given their scores by split (a column each) and their overall scores."""
+    sign, ratio = scoring.sign, sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
+    ranked = (sign * means).dropna().sort_values(ascending=False, kind="stable").index
+    rows = []
+    for better, worse in itertools.combinations(ranked, 2):
+        first, second = scores[better].to_numpy(), scores[worse].to_numpy()
+        differences = np.where(np.isclose(first, second, rtol=ROUNDING, atol=0), 0, sign * (first - second))
+        rows.append((better, worse, abs(means[better] - means[worse]), *corrected_t_test(differences, ratio)))
+    table = pd.DataFrame(rows, columns=["better", "worse", "difference", "t", "p"])
+    table["p_holm"] = holm(table["p"].to_numpy(float))
+    table["significant"] = table["p_holm"] < ALPHA
+    table["verdict"] = [_verdict(row, scoring.title) for row in table.itertuples()]
+    return table
+
+
+def p_text(p: float, relation: str = "=") -> str:
+    return "p < 0.001" if p < 0.001 else f"p {relation} {p:.3f}"
+
+
+def _verdict(pair: pd.Series, title: str) -> str:
+    lead = f"{pair.difference:.3g} in {title}"
+    if np.isnan(pair.p):
+        return f"{pair.better} leads {pair.worse} by {lead}; these splits allow no test."
+    if pair.significant:
+        return (
+            f"{pair.better} beats {pair.worse} by {lead}, which is more than chance ({p_text(pair.p_holm)})."
+        )
+    if abs(pair.t) < ROUNDING:
+        return f"{pair.better} and {pair.worse} have the same {title}."
+    return f"{pair.better} leads {pair.worse} by {lead}, which could be chance ({p_text(pair.p_holm)})."
