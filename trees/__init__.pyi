@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import plot as plot
+from . import plugins as plugins
 from . import pruning as pruning
 from .c45 import C45Classifier as C45Classifier
 from .c45 import C50Classifier as C50Classifier
@@ -15,6 +16,8 @@ from .comparison import compare as compare
 from .comparison import evaluate as evaluate
 from .fitting import fit as fit
 from .id3 import ID3Classifier as ID3Classifier
+from .plugins import TreeClassifier as TreeClassifier
+from .plugins import TreeRegressor as TreeRegressor
 from .reading import read_table as read_table
 from .rules import RuleSet as RuleSet
 from .saving import load_model as load_model

@@ -95,12 +95,13 @@ def test_a_forced_split_respects_depth_and_shares_missing_values():
     [
         ("humidty", {}, "Did you mean 'humidity'"),
         ("humidity", {"threshold": 500}, "separates nothing"),
-        ("humidity", {"threshold": np.nan}, "finite number"),
+        ("humidity", {"threshold": np.nan}, "must be a number"),
         ("humidity", {"groups": [[1], [2]]}, "is numeric"),
         ("outlook", {"threshold": 1}, "has levels"),
         ("outlook", {"groups": ["suny", "rainy"]}, "Did you mean 'sunny'"),
         ("outlook", {"groups": ["sunny", ["sunny", "rainy"]]}, "two groups"),
         ("outlook", {"groups": ["sunny", "rainy", "overcast"]}, "splits in two"),
+        ("outlook", {"groups": ["sunny", "rainy"]}, "'overcast' .* in no group"),
         ("outlook", {}, "no admissible split"),
     ],
 )

@@ -17,12 +17,13 @@ from trees.cart.strategy import CART
 from trees.common.arrays import Floats, ranges
 from trees.common.estimator import TreeClassifierBase, TreeEstimator, TreeRegressorBase
 from trees.common.folds import RULES, check_cv, choose_by_rule
-from trees.common.impurity import CLASS_CRITERIA, Criterion, SquaredError, class_criterion
+from trees.common.impurity import Criterion, SquaredError
 from trees.common.parameters import check_choice, check_number, check_whole
 from trees.common.pruning import Training
 from trees.common.pruning.risk import impurity_risk
 from trees.common.table import Table
 from trees.common.tree import Tree
+from trees.common.user_criteria import check_criterion, criterion_for
 from trees.common.voting import Voting
 
 
@@ -130,7 +131,8 @@ class CARTClassifier(TreeClassifierBase, _CARTEstimator):
 
     Parameters
     ----------
-    criterion : "gini", "entropy" or "misclassification"
+    criterion : "gini", "entropy", "misclassification", or a function
+        A function is given an array of class counts, in the order of `classes_`, and returns their impurity.
     min_samples_split : int
         The fewest rows in a node that is split (`minsplit`).
     min_samples_leaf : int or None
@@ -205,11 +207,11 @@ class CARTClassifier(TreeClassifierBase, _CARTEstimator):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_choice("criterion", self.criterion, CLASS_CRITERIA)
+        check_criterion(self.criterion)
 
     def _measures(self, table: Table) -> tuple[Criterion, Voting]:
         voting, altered = costs(table, self.priors, self.loss)
-        return class_criterion(self.criterion, altered, table.n_rows, unit=math.log(2)), voting
+        return criterion_for(self.criterion, table, altered, unit=math.log(2)), voting
 
 
 class CARTRegressor(TreeRegressorBase, _CARTEstimator):

@@ -28,6 +28,7 @@ from trees.common.stopping import Limits, Stop, also_stop
 from trees.common.strategy import Choice, Strategy, first_best
 from trees.common.table import Table
 from trees.common.tree import Tree
+from trees.common.user_criteria import calling
 from trees.common.voting import Voting
 
 LEAST_GAIN = 1e-10  # of the node's impurity; rpart takes less for rounding error
@@ -63,8 +64,9 @@ class BinarySplits(Strategy[Candidates]):
     def propose(self, batch: Batch) -> Candidates:
         out, totals = Candidates(*self.blank(batch, len(Candidates._fields))), self.totals(batch)
         shared = n_cases(batch), self.criterion, batch, totals, self.search
-        score_cuts.across(self.cut_features, *shared, out)
-        score_subsets.across(self.nominal, *shared, self.table.n_levels, out)
+        with calling(self.criterion):
+            score_cuts.across(self.cut_features, *shared, out)
+            score_subsets.across(self.nominal, *shared, self.table.n_levels, out)
         np.divide(out.gain, totals.impurities, out=out.relative_gain, where=totals.impurities > 0)
         return out
 

@@ -46,7 +46,7 @@ def at_cuts(feature: Feature, cuts: Any) -> Given:
     if feature.unit is not None and not all(isinstance(point, Real) for point in points):
         points = as_numbers(pd.Series(points), feature.unit).tolist()
     if not points or not all(isinstance(point, Real) and point < math.inf for point in points):
-        raise ValueError(f"A threshold on {feature.name!r} must be a finite number, not {cuts!r}.")
+        raise ValueError(f"A threshold on {feature.name!r} must be a number below infinity, not {cuts!r}.")
     return Given(np.array(sorted(set(points)), np.float64))
 
 
@@ -74,7 +74,11 @@ def in_groups(feature: Feature, groups: Any) -> Given:
 
 def branch_sizes(feature: Feature, given: Given, known: Floats) -> Ints:
     """The number of the known values in each branch. A split must separate some of them."""
-    sizes = np.bincount(given.branches(known) + 1, minlength=given.n_branches + 1)[1:]
+    branches = given.branches(known)
+    if branches.min(initial=0) == UNDECIDED:
+        level = feature.decode(known[branches.argmin()])
+        raise ValueError(f"The level {level!r} of {feature.name!r} occurs in the node, but in no group.")
+    sizes = np.bincount(branches)
     if np.count_nonzero(sizes) < 2:
         raise ValueError(
             f"The split on {feature.name!r} separates nothing: fewer than two branches get rows."
@@ -98,5 +102,5 @@ def write_given(
             levels = given.points.astype(np.int64)
             set_levels(splits, split, levels, given.branch_of_level, UNDECIDED, n_levels[features[node]])
         splits.n_branches[node] = given.n_branches
-        splits.fallback[node] = np.bincount(given.branches(known) + 1, weights)[1:].argmax()
+        splits.fallback[node] = np.bincount(given.branches(known), weights).argmax()
     return splits

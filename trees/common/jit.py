@@ -52,6 +52,18 @@ def inline(function: F) -> F:
     return function
 
 
+def before_compiling(register: Callable[[], None]) -> None:
+    """Run a function that extends numba, once numba is needed."""
+    _unregistered.append(register)
+
+
+def compiles(size: float) -> bool:
+    """Whether a job of this size is worth the compiler's time."""
+    setting = os.environ.get("TREES_COMPILE")
+    worth_it = size >= LARGE_JOB or _seconds_interpreted > WORTH_COMPILING
+    return setting == "always" or (worth_it and setting != "never")
+
+
 def jitable_methods(cls: C, options: dict[str, Any] = _OPTIONS) -> C:
     """Let kernels call the public methods of a named tuple, and of its subclasses.
 
@@ -160,11 +172,7 @@ class Kernel(Generic[P, R]):
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]
-        needed = (
-            job.size >= LARGE_JOB
-            or _seconds_interpreted > WORTH_COMPILING
-            or os.environ.get("TREES_COMPILE") == "always"
-        )
+        needed = compiles(job.size)
         if os.environ.get("TREES_COMPILE") == "never" or not (needed or _seconds_interpreted > WORTH_LOADING):
             return self._interpret
         with _lock:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from trees.common.estimator import TreeClassifierBase
-from trees.common.impurity import CLASS_CRITERIA, class_criterion
-from trees.common.parameters import check_choice, check_whole
+from trees.common.parameters import check_whole
 from trees.common.table import Table
+from trees.common.user_criteria import check_criterion, criterion_for
 from trees.id3.strategy import ID3
 
 
@@ -19,7 +19,8 @@ class ID3Classifier(TreeClassifierBase):
 
     Parameters
     ----------
-    criterion : "entropy", "gini" or "misclassification"
+    criterion : "entropy", "gini", "misclassification", or a function
+        A function is given an array of class counts, in the order of `classes_`, and returns their impurity.
     min_samples_leaf : int
         The fewest rows in a branch that has any.
     n_bins : int
@@ -64,7 +65,7 @@ class ID3Classifier(TreeClassifierBase):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        check_choice("criterion", self.criterion, CLASS_CRITERIA)
+        check_criterion(self.criterion)
         check_whole("min_samples_leaf", self.min_samples_leaf, 0)
         check_whole("n_bins", self.n_bins, 2)
 
@@ -72,5 +73,5 @@ class ID3Classifier(TreeClassifierBase):
         return table.without_weightless_rows()
 
     def _strategy(self, table: Table) -> ID3:
-        criterion = class_criterion(self.criterion, np.ones(table.n_classes), table.n_rows)
+        criterion = criterion_for(self.criterion, table, np.ones(table.n_classes))
         return ID3(table, self._limits(), criterion, int(self.min_samples_leaf), self.n_bins)

@@ -14,6 +14,7 @@ from trees.common.splits import Splits, add_last_step, add_step, allocate
 from trees.common.stopping import Limits, Stop
 from trees.common.strategy import Choice, Strategy, first_best
 from trees.common.table import Table
+from trees.common.user_criteria import calling
 
 LEAST_GAIN = 1e-6  # Weka takes a smaller gain for none
 TIED = 1e-12  # Weka lets rounding settle a tie; here the earliest column wins
@@ -37,7 +38,8 @@ class ID3(Strategy[Candidates]):
     def propose(self, batch: Batch) -> Candidates:
         out = Candidates(*self.blank(batch, 1))
         features = np.arange(len(self.is_binned))
-        _gains.across(features, n_cases(batch), self.criterion, batch, self.levels, self.min_leaf, out)
+        with calling(self.criterion):
+            _gains.across(features, n_cases(batch), self.criterion, batch, self.levels, self.min_leaf, out)
         return out
 
     def choose(self, batch: Batch, candidates: Candidates) -> Choice:

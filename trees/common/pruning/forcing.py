@@ -44,6 +44,8 @@ def force_split(
             subtree = apply_each(pruning, subtree, Context(context.model, strategy=own))
         stump = stump.with_subtree(1 + branch, subtree)
     stump = stump.tidied()
+    stump.evidence["by_hand"] = np.where(stump.depth == 0, 1.0, np.nan)
+    tree = replace(tree, evidence={"by_hand": np.full(len(tree), np.nan)} | tree.evidence)
     tree = tree.graft(node.position, replace(stump, ids=np.arange(len(stump))))
     completed: Tree = context.model._completed(tree, table)
     return completed

@@ -10,12 +10,14 @@ import numpy as np
 
 from trees.common.arrays import Floats
 from trees.common.batch import MEAN, SQUARES
-from trees.common.impurity import Criterion, class_criterion
+from trees.common.columns import sorting_order
+from trees.common.impurity import Criterion
 from trees.common.jit import kernel
 from trees.common.pruning.method import ROUNDING
 from trees.common.pruning.visits import visits
 from trees.common.table import Table
 from trees.common.tree import Tree
+from trees.common.user_criteria import calling, criterion_of
 
 
 class Risk(NamedTuple):
@@ -85,9 +87,12 @@ def impurity_risk(tree: Tree, model: Any) -> Risk:
     """Impurity times weight: by the model's criterion or else entropy, or the sum of squares."""
     if tree.is_regression:
         return training_risk(tree)
-    counts = reweighed(tree)
-    criterion = class_criterion(getattr(model, "criterion", "entropy"), np.ones(counts.shape[1]), 0)
-    own, pooled = (_impurities(criterion, sums) for sums in (counts, over_children(tree, counts)))
+    counts = np.ascontiguousarray(reweighed(tree))
+    present = np.flatnonzero(tree.sums[0])
+    columns = present[sorting_order([tree.target.levels[k] for k in present])]
+    criterion = criterion_of(getattr(model, "criterion", "entropy"), np.ones(counts.shape[1]), columns)
+    with calling(criterion):
+        own, pooled = (_impurities(criterion, sums) for sums in (counts, over_children(tree, counts)))
     return _risk(own, pooled - over_children(tree, own))
 
 

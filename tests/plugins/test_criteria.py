@@ -1,0 +1,237 @@
+import functools
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+import trees
+from trees.common.user_criteria import criterion as module
+from trees.common.user_criteria.criterion import Caller, checked_trace, formula_from
+from trees.plugins import check_impurity
+
+
+def gini(counts):
+    return 1 - ((counts / counts.sum()) ** 2).sum()
+
+
+def entropy(counts):
+    p = counts[counts > 0] / counts.sum()
+    return -np.sum(p * np.log2(p))
+
+
+def careful(counts):
+    counts = np.asarray(counts, dtype=float)
+    if (total := counts.sum()) == 0:
+        return 0.0
+    counts /= total
+    return float(1.0 - np.dot(counts, counts))
+
+
+def by_loop(counts):
+    total, result = sum(counts), 0
+    for count in counts:
+        if count > 0:
+            result -= count / total * math.log(count / total, 2)
+    return result
+
+
+def masked_late(counts):
+    p = np.array(counts) / np.sum(counts)
+    p = p[p > 0]
+    return -(p @ np.log(p))
+
+
+def guarded_log(counts):
+    p = counts / counts.sum()
+    return -(p * np.log2(p, out=np.zeros_like(p), where=p > 0)).sum()
+
+
+def tsallis(counts, q):
+    return (1 - np.power(counts / counts.sum(), q).sum()) / (q - 1)
+
+
+class Renyi:
+    def __call__(self, counts):
+        return -np.log(np.square(counts / counts.sum()).sum())
+
+
+NEVER_BRANCH = [
+    gini,
+    entropy,
+    careful,
+    masked_late,
+    guarded_log,
+    functools.partial(tsallis, q=1.5),
+    Renyi(),
+    stats.entropy,
+    lambda c: stats.entropy(c, base=2),
+    lambda c: trees.entropy(c) / 2 + trees.gini(c),
+    lambda c: special.entr(c / c.sum()).sum(),
+    lambda c: 1 - c.max() / c.sum(),
+    lambda c: 1 - max(c) / sum(c),
+    lambda c: 1 - sum((n / sum(c)) ** 2 for n in c),
+    lambda c: np.sqrt(c / c.sum() * (1 - c / c.sum())).sum(),
+    lambda c: 2 * math.sqrt(c[0] * c[1]) / c.sum(),
+    lambda c: -np.nansum(c / c.sum() * np.log(c / c.sum())),
+    lambda c: -np.where(c > 0, c / c.sum() * np.log(c / c.sum()), 0).sum(),
+    lambda c: -(c / c.sum() * np.log(np.clip(c / c.sum(), 1e-12, None))).sum(),
+    lambda c: np.sort(c)[-2] / c.sum(),
+    lambda c: (np.count_nonzero(c) - 1) / len(c),
+    lambda c: 1 - np.std(c / c.sum()) - np.mean(c) / c.sum(),
+    lambda c: (np.cumsum(c) / c.sum() * (1 - np.cumsum(c) / c.sum())).sum(),
+    lambda c: c @ (1 - np.eye(len(c))) @ c / c.sum() ** 2,
+]
+BRANCH = [
+    by_loop,
+    lambda c: -sum(p * math.log2(p) for p in c / c.sum() if p),
+    lambda c: sorted(c)[0] / sum(c),
+    lambda c: 1 - c[np.argmax(c)] / c.sum(),
+    lambda c: c[c > 0].min() / c.sum() * (len(c[c > 0]) - 1),
+]
+
+
+@pytest.mark.parametrize(("function", "k"), [*((f, 12) for f in NEVER_BRANCH), *((f, 3) for f in BRANCH)])
+def test_the_trace_gives_the_functions_answers(function, k):
+    formula = formula_from(checked_trace(Caller(function, np.arange(k), k)))
+    for counts in np.random.default_rng(1).integers(0, 4, (40, k)).astype(float):
+        if counts.any():
+            with np.errstate(all="ignore"):
+                assert formula(counts, 0.0) == pytest.approx(function(counts.copy()), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda c: gini(c) if c.dtype == float else 2 * gini(c),
+        lambda c: gini(pd.Series(c, dtype=float)),
+        lambda c: round(gini(c), 2),
+        by_loop,  # 2¹² ways
+    ],
+)
+def test_what_cannot_be_traced_is_not(function):
+    with pytest.raises(TypeError):
+        checked_trace(Caller(function, np.arange(12), 12))
+
+
+def same_tree(first, second):
+    pd.testing.assert_frame_equal(first.tree_.to_frame(), second.tree_.to_frame())
+
+
+@pytest.mark.parametrize("make", [trees.CARTClassifier, trees.ID3Classifier])
+@pytest.mark.parametrize(("name", "function"), [("gini", gini), ("entropy", by_loop), ("gini", trees.gini)])
+def test_a_function_rebuilds_a_built_in(make, name, function):
+    X, y = trees.datasets.load("penguins")
+    X, y, weights = X[::3], y[::3], np.random.default_rng(0).random(115)
+    same_tree(make(criterion=function).fit(X, y, weights), make(criterion=name).fit(X, y, weights))
+
+
+def test_counts_come_in_the_order_of_classes_and_weighed_by_priors():
+    seen = []
+    y = pd.Categorical(list("bbba"), categories=["b", "never", "a"])
+    model = trees.CARTClassifier.full(criterion=lambda c: seen.append(c.tolist()) or gini(c))
+    model.fit([[0], [1], [2], [3]], y)
+    assert seen[0] == [1, 3]
+    seen.clear()
+    model.set_params(priors=[0.75, 0.25]).fit([[0], [1], [2], [3]], y)
+    assert seen[0] == pytest.approx([3, 1])
+
+
+def test_pruning_uses_the_function_too():
+    X, y = trees.datasets.load("weather")
+    model = trees.ID3Classifier(criterion=lambda c: 10 * gini(c)).fit(X, y)
+    assert [model.prune("min_gain", gain=gain).tree_.n_leaves for gain in (1.16, 1.17)] == [5, 1]
+
+
+def unguarded(counts):
+    return -(counts / counts.sum() * np.log(counts / counts.sum())).sum()
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (unguarded, r"unguarded gives nan for the counts \[.*p\[p > 0\]"),
+        (lambda c: c / c.sum(), "one finite number"),
+        (lambda c: None, "gives None"),
+        (lambda c: c[5], "fails on the counts.*IndexError"),
+        (lambda c: gini(c) - 1, "may not be negative"),
+        ("gnii", "Did you mean 'gini'"),
+    ],
+)
+def test_a_faulty_function_is_named(function, message):
+    with pytest.raises(ValueError, match=message):
+        trees.ID3Classifier(criterion=function).fit(*trees.datasets.load("weather"))
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    monkeypatch.setenv("TREES_COMPILE", "always")
+    monkeypatch.setattr(module, "WORTH_A_WARNING", 0)
+    return trees.datasets.load("contact_lenses")
+
+
+def test_compiled_scans_call_the_trace_and_never_a_stale_one(compiled):
+    def scaled(counts):
+        return scale * gini(counts)
+
+    plain = trees.ID3Classifier(criterion=entropy).fit(*compiled)
+    same_tree(plain, trees.ID3Classifier().fit(*compiled))
+    gains = []
+    for scale in (1, 3):  # noqa: B007
+        gains.append(trees.ID3Classifier(criterion=scaled).fit(*compiled).tree_.root.evidence["gain"])
+    assert gains[1] == pytest.approx(3 * gains[0])
+
+
+def test_compiled_scans_fall_back_on_the_function_and_pass_on_its_errors(compiled):
+    def interrupted(counts):
+        if counts.dtype == float and counts.sum() == 12:
+            raise KeyboardInterrupt
+        return entropy(counts.astype(int))
+
+    with pytest.warns(UserWarning, match="slow"):
+        model = trees.ID3Classifier(criterion=lambda c: entropy(c.astype(int))).fit(*compiled)
+    same_tree(model, trees.ID3Classifier(criterion=entropy).fit(*compiled))
+    with pytest.raises(ValueError, match="unguarded gives nan"):
+        trees.ID3Classifier(criterion=unguarded).fit(*compiled)
+    with pytest.warns(UserWarning, match="slow"), pytest.raises(KeyboardInterrupt):
+        trees.ID3Classifier(criterion=interrupted).fit(*compiled)
+
+
+def test_a_small_table_needs_no_compiler(monkeypatch):
+    monkeypatch.delenv("TREES_COMPILE", raising=False)
+    code = "import sys, trees; trees.ID3Classifier(criterion=lambda c: 1 - max(c) / sum(c))"
+    code += ".fit(*trees.datasets.load('weather')); assert 'numba' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("function", [gini, entropy, trees.misclassification])
+def test_the_usual_impurities_pass(function):
+    report = check_impurity(function)
+    assert report and report.not_concave is None and "FAILS" not in str(report)
+
+
+@pytest.mark.parametrize(
+    ("function", "failed"),
+    [
+        (lambda c: c.sum() * gini(c), {"depends on proportions only"}),
+        (lambda c: gini(c) + 1, {"zero only when pure"}),
+        (lambda c: c.min() / c.sum(), {"zero only when pure"}),
+        (lambda c: gini(c) * (1 + 0.01 * (c[0] == 0)), {"symmetric"}),
+        (lambda c: gini(c) * (0.8 - gini(c)), {"largest at the uniform point"}),
+        (unguarded, {"gives a number"}),
+    ],
+)
+def test_each_axiom_is_refuted_on_its_own(function, failed):
+    report = check_impurity(function)
+    assert not report and set(report.counterexamples) == failed
+    assert all(example.text in str(report) for example in report.counterexamples.values())
+
+
+def test_a_counterexample_is_small_and_true():
+    report = check_impurity(lambda c: gini(c) ** 2, n_classes=2)
+    whole, first, second = (np.array(counts) for counts in report.not_concave.counts)
+    assert report and whole.sum() < 10
+    assert first.sum() * gini(first) ** 2 + second.sum() * gini(second) ** 2 > whole.sum() * gini(whole) ** 2
