@@ -15,6 +15,7 @@ COMMANDS = {
     "datasets": "List the bundled tables, or describe one.",
     "fit": "Grow one tree and print it.",
     "plot": "Draw a tree, or a plot about it.",
+    "explain": "Show the arithmetic behind a tree, or write a page to step through it.",
 }
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from trees.explain import Explanation, PredictionExplanation
     from trees.rules import RuleSet
 
 
@@ -16,6 +17,18 @@ class Conveniences:
         from trees.rules import RuleSet
 
         return RuleSet.of_tree(self)
+
+    def explain(self, X: Any, y: Any, sample_weight: Any = None, **options: Any) -> "Explanation":
+        """The fit's arithmetic, given the data that it was fitted on. `Explanation` lists the options."""
+        from trees.explain import Explanation
+
+        return Explanation(self, X, y, sample_weight, **options)
+
+    def explain_prediction(self, row: Any) -> "PredictionExplanation":
+        """The path of one row (a Series, a dict, a list or a table of one row), in words."""
+        from trees.explain import PredictionExplanation
+
+        return PredictionExplanation(self, row)
 
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         """Draw the tree with Matplotlib. `trees.plot.picture` lists the options."""

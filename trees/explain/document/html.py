@@ -39,15 +39,15 @@ def _block(block: Block, level: int) -> str:
         case Section():
             return _section(block, level)
         case Paragraph():
-            return f"<p>{_text(block.text)}</p>"
+            return f"<p>{write_text(block.text)}</p>"
         case Formula():
-            label = f'<span class="label">{_text(block.label)}:</span> ' if block.label else ""
+            label = f'<span class="label">{write_text(block.label)}:</span> ' if block.label else ""
             return f'<p class="formula">{label}{_escape(block.text)}</p>'
         case Table():
             return _table(block)
         case Items():
             tag = "ol" if block.numbered else "ul"
-            return f"<{tag}>{''.join(f'<li>{_text(item)}</li>' for item in block.items)}</{tag}>"
+            return f"<{tag}>{''.join(f'<li>{write_text(item)}</li>' for item in block.items)}</{tag}>"
         case Verbatim():
             return f"<pre>{_escape(block.text)}</pre>"
         case Space():
@@ -58,14 +58,14 @@ def _escape(words: str) -> str:
     return escape(words, quote=False)
 
 
-def _text(text: Text) -> str:
+def write_text(text: Text) -> str:
     return write_spans(
         text, _escape, lambda name: f"<bdi>{_escape(name)}</bdi>", lambda words: f"<b>{_escape(words)}</b>"
     )
 
 
 def _section(section: Section, level: int) -> str:
-    title, body = _text(section.title), write(section.blocks, level + 1)
+    title, body = write_text(section.title), write(section.blocks, level + 1)
     if section.folded:
         return f"<details><summary>{title}</summary>\n{body}\n</details>"
     tag, attribute = f"h{min(level + 1, 6)}", ' class="new-page"' * section.new_page
@@ -76,7 +76,7 @@ def _table(table: Table) -> str:
     kinds = [" class=n" * right for right in table.numeric]
 
     def line(tag: str, row: Sequence[str], marked: bool = False) -> str:
-        cells = (f"<{tag}{kind}>{_text(cell)}</{tag}>" for cell, kind in zip(row, kinds, strict=True))
+        cells = (f"<{tag}{kind}>{write_text(cell)}</{tag}>" for cell, kind in zip(row, kinds, strict=True))
         return f"<tr{' class=marked' * marked}>{''.join(cells)}</tr>"
 
     body = "\n".join(line("td", row, i in table.marked) for i, row in enumerate(table.rows))

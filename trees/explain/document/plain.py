@@ -1,5 +1,6 @@
 """A document as plain text."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ from trees.explain.document.blocks import (
 
 WIDTH = 100
 UNDERLINES = "=-."
-_KEPT_SPACE = "\0"  # stands for a space inside a name while lines are wrapped; `one_line` lets none through
+_KEPT_SPACE = "\0"  # a space at which no line may break; `one_line` lets none through from a user
 
 
 def write(blocks: Sequence[Block], level: int = 0) -> str:
@@ -44,7 +45,7 @@ def _block(block: Block, level: int) -> str:
         case Paragraph():
             return _wrapped(block.text)
         case Formula():
-            return f"    {plain(block.label)}:  {block.text}" if block.label else f"    {block.text}"
+            return _formula(block)
         case Table():
             return _table(block)
         case Items():
@@ -67,19 +68,28 @@ def width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
 
 
-def _wrapped(text: Text, mark: str = "") -> str:
-    spans = [text] if isinstance(text, Span) else text
-    whole = "".join(plain(s).replace(" ", _KEPT_SPACE) if isinstance(s, Name) else plain(s) for s in spans)
-    indent = " " * len(mark)
+def _filled(text: str, first: str, later: str) -> str:
     lines = textwrap.fill(
-        whole,
+        text,
         WIDTH,
-        initial_indent=mark,
-        subsequent_indent=indent,
+        initial_indent=first,
+        subsequent_indent=later,
         break_long_words=False,
         break_on_hyphens=False,
     )
     return lines.replace(_KEPT_SPACE, " ")
+
+
+def _wrapped(text: Text, mark: str = "") -> str:
+    spans = [text] if isinstance(text, Span) else text
+    whole = "".join(plain(s).replace(" ", _KEPT_SPACE) if isinstance(s, Name) else plain(s) for s in spans)
+    return _filled(whole, mark, " " * len(mark))
+
+
+def _formula(formula: Formula) -> str:
+    """A long one breaks before a sign."""
+    label = f"{plain(formula.label)}:  ".replace(" ", _KEPT_SPACE) if formula.label else ""
+    return _filled(label + re.sub(" (?![+−=] )", _KEPT_SPACE, formula.text), " " * 4, " " * 8)
 
 
 def _table(table: Table) -> str:

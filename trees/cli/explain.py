@@ -1,0 +1,103 @@
+"""`trees explain`."""
+
+from typing import Any
+
+import click
+
+import trees
+from trees.cli.data_options import Data, data_options
+from trees.cli.messages import note
+from trees.cli.model_options import Recipe, model_options
+from trees.common.files import write_text
+from trees.explain.document import Writable
+from trees.explain.explanation import NODES_WORKED
+from trees.explain.node import FEATURES_WORKED
+from trees.reading import find_column
+
+_FILE = click.Path(dir_okay=False, allow_dash=True)
+
+
+@click.command()
+@click.option("--node", type=click.IntRange(0), metavar="ID", help="Explain one node; the root is 0.")
+@click.option("--row", type=click.IntRange(1), metavar="N", help="Explain the prediction for a row, from 1.")
+@click.option("--html", type=_FILE, help="Write a page on which to step through the tree.")
+@click.option("--markdown", type=_FILE, help="Write Markdown; - is standard output.")
+@click.option("--latex", type=_FILE, help="Write a LaTeX file.")
+@click.option(
+    "--max-nodes",
+    type=click.IntRange(1),
+    default=NODES_WORKED,
+    show_default=True,
+    metavar="N",
+    help="Nodes to work out.",
+)
+@click.option(
+    "--max-features",
+    type=click.IntRange(0),
+    default=FEATURES_WORKED,
+    show_default=True,
+    metavar="N",
+    help="Features to work out at each node.",
+)
+@click.option("--model", "saved", metavar="FILE", help="Explain a saved model, which was fitted on DATA.")
+@data_options
+@model_options
+def command(
+    data: Data,
+    recipe: Recipe,
+    node: int | None,
+    row: int | None,
+    saved: str | None,
+    max_nodes: int,
+    max_features: int,
+    **files: str | None,
+) -> None:
+    """Grow one tree on DATA and show its arithmetic.
+
+    \b
+    Try:  trees explain weather --algorithm id3 --node 0
+          trees explain iris --algorithm c45 --html iris.html
+    """
+    if node is not None and row is not None:
+        raise click.UsageError("Give --node or --row, not both.")
+    paths = {name: path for name, path in files.items() if path is not None}
+    if saved is None:
+        problem = data.problem()
+        click.echo(problem, err="-" in paths.values())
+        model, X, y = recipe.fit(problem), problem.X, problem.y
+        table = X
+    else:
+        model = _load(saved, recipe)
+        table = X = data.table(like=model)
+        y = (
+            None
+            if row is not None
+            else table[find_column(data.target or model.tree_.target.name, table.columns)]
+        )
+
+    shown: Writable
+    if row is not None:
+        if row - 1 not in table.index:
+            raise ValueError(
+                f"There is no row {row:,} to explain: the table has {len(table):,} with a target."
+            )
+        shown = model.explain_prediction(table.loc[[row - 1]])
+    else:
+        explanation = model.explain(X, y, max_nodes=max_nodes, max_features=max_features)
+        shown = explanation if node is None else explanation.node(node)
+
+    if not paths:
+        click.echo(shown.to_text(), nl=False)
+    for name, path in paths.items():
+        text = getattr(shown, f"to_{name}")()
+        if path == "-":
+            click.echo(text, nl=False)
+        else:
+            write_text(path, text)
+            note(f"Wrote {path}.")
+
+
+def _load(path: str, recipe: Recipe) -> Any:
+    if recipe.full or recipe.parameters:
+        raise click.UsageError("A saved model has its own parameters. Leave them out, or leave out --model.")
+    return trees.load_model(path)

@@ -1,0 +1,179 @@
+"""C4.5 and C5.0 at a node: gain, its corrections, split information, and the filter on gain."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from trees.c45 import strategy as c45
+from trees.c45.c50 import strategy as c50
+from trees.c45.c50.grouping import SLIGHT
+from trees.common.arrays import Bools, Floats
+from trees.common.pruning.error_based import EPSILON
+from trees.common.scan import CutRule
+from trees.common.text import amount
+from trees.explain.accounts.base import Column
+from trees.explain.accounts.gain import GainAccount
+from trees.explain.document import Block, Formula, Name, Paragraph, Span
+from trees.explain.site import Division
+from trees.explain.wording import chain, fraction, names, number, operand
+
+
+class GainRatioAccount(GainAccount):
+    """What the two have in common."""
+
+    score = "gain ratio"
+
+    @property
+    def scores(self) -> Floats:
+        return self.site.figure("gain_ratio")
+
+    @property
+    def has_split(self) -> Bools:
+        found: Bools = ~np.isnan(self.scores) | (self.site.figure("uncorrected_gain") > 0)
+        return found
+
+    @property
+    def least_gain(self) -> float:
+        """What a test needs to be eligible."""
+        raise NotImplementedError
+
+    @property
+    def eligible(self) -> Bools:
+        return self.site.figure("gain") >= self.least_gain
+
+    def columns(self) -> list[Column]:
+        eligible = self.eligible
+        return [
+            self.column("gain", "gain"),
+            self.column("split info", "split_info"),
+            *super().columns(),
+            ("eligible", lambda j: "yes" if eligible[j] else "no"),
+        ]
+
+    def why_it_wins(self, chosen: int) -> str:
+        return f"of the eligible tests, {super().why_it_wins(chosen)}"
+
+    def verdict(self, chosen: int) -> list[Span]:
+        spans = super().verdict(chosen)
+        if barred := np.flatnonzero(~self.eligible & (self.scores > self.scores[chosen])).tolist():
+            spans += [
+                " The ratio is larger for ",
+                *names(map(self.site.name, barred)),
+                ", but the gain too small.",
+            ]
+        return spans
+
+    def gain_workings(self, feature: int, division: Division) -> list[Block]:
+        gain, split_info, uncorrected = (
+            self.site.figure(name)[feature] for name in ("gain", "split_info", "uncorrected_gain")
+        )
+        blocks, fall = self.remainder(division)
+        weight = self.node.weight
+        if division.undecided.n:
+            fall = f"{fraction(division.decided.weight, weight)}·({fall})"
+        blocks.append(Formula(f"Gain = {fall} = {number(gain if math.isnan(uncorrected) else uncorrected)}"))
+        if not math.isnan(uncorrected):
+            blocks += self.correction(feature, uncorrected, gain)
+        if math.isnan(gain):
+            return blocks
+
+        parts = [group.weight for group in (*division.branches, division.undecided) if group.weight > 0]
+        terms = chain([f"{fraction(part, weight)}·log₂({fraction(part, weight)})" for part in parts], "−")
+        label = "with the missing as one more part" if division.undecided.n else ""
+        ratio = f"{number(gain)} / {number(split_info)} = " if split_info > 0 else ""
+        blocks += [
+            Formula(f"Split info = −{terms} = {number(split_info)}", label),
+            Formula(f"Gain ratio = {ratio}{self.score_text(feature)}"),
+        ]
+        if division.split.cuts:
+            threshold = Name(division.split.cuts[0].label)
+            blocks.append(
+                Paragraph(["The cut is lowered to a value that occurs in the table, ", threshold, "."])
+            )
+        return blocks
+
+    def correction(self, feature: int, uncorrected: float, gain: float) -> list[Block]:
+        n_cuts = self.site.figure("n_cuts")[feature]
+        if math.isnan(n_cuts):
+            cost = number(uncorrected - gain)
+            return [
+                Formula(f"Corrected gain = {number(uncorrected)} − {cost} = {number(gain)}", "for grouping")
+            ]
+        cost = f"log₂({amount(n_cuts)})/{amount(self.node.weight)}"
+        left = f"Corrected gain = {number(uncorrected)} − {cost}"
+        if math.isnan(gain):
+            text = "The correction for choosing among cuts takes all the gain, so no test is offered."
+            return [Formula(f"{left} ≤ 0"), Paragraph(text)]
+        return [Formula(f"{left} = {number(gain)}", "for choosing among cuts")]
+
+    def average(self, counted: Bools, average: float) -> Formula:
+        gains = self.site.figure("gain")[counted]
+        return Formula(
+            f"Average gain = ({chain(list(map(operand, gains)))}) / {len(gains)} = {number(average)}"
+        )
+
+    def why_inadmissible(self, feature: int) -> str:
+        if self.is_cut(feature):
+            return f"no cut that leaves {self.least_side(self.cuts(feature).rule)} on each side has any gain"
+        return "it would not have two branches that weigh min_cases or more"
+
+
+class C45Account(GainRatioAccount):
+    tied = EPSILON
+
+    @property
+    def least_gain(self) -> float:
+        return float(self.strategy.average_gain(self.site.candidates)[0]) - c45.NEARLY_AVERAGE
+
+    def cut_rule(self, feature: int, known: float) -> CutRule:
+        strategy, n_classes = self.strategy, self.table.n_classes
+        return c45.cut_rule(strategy.min_cases, known, n_classes, self.node.weight, strategy.scale[feature])
+
+    def comparison(self, shown: Sequence[int]) -> list[Block]:
+        offered, blocks = ~np.isnan(self.scores), super().comparison(shown)
+        if (counted := offered & self.strategy.in_average).any():
+            rule = (
+                f"A test is eligible if its gain is at least the average, less {c45.NEARLY_AVERAGE}. That "
+                "keeps a test from winning by a tiny split information alone."
+            )
+            blocks += [self.average(counted, self.least_gain + c45.NEARLY_AVERAGE), Paragraph(rule)]
+        if many := np.flatnonzero(offered & ~counted).tolist():
+            why = f"Not averaged, for having {c45.MANY_VALUED} levels or more for each training row: "
+            blocks.append(Paragraph([why, *names(map(self.site.name, many)), "."]))
+        return blocks
+
+
+class C50Account(GainRatioAccount):
+    @property
+    def floor(self) -> float:
+        return float(self.strategy.floor(self.site.batch, self.site.candidates)[0])
+
+    @property
+    def least_gain(self) -> float:
+        return max(c50.NEARLY * self.floor, SLIGHT)
+
+    def cut_rule(self, feature: int, known: float) -> CutRule:
+        return c50.cut_rule(self.strategy.settings, feature, known, self.table.n_classes, self.node.weight)
+
+    def comparison(self, shown: Sequence[int]) -> list[Block]:
+        rule = (
+            f"A test is eligible if its gain is at least {number(self.least_gain)}. On a small table that is "
+            "about the average gain; on a large one it falls towards the cost of naming a feature."
+        )
+        return [*super().comparison(shown), Paragraph(rule)]
+
+    def verdict(self, chosen: int) -> list[Span]:
+        near = np.flatnonzero(self.eligible & (self.scores > c50.NEARLY * self.scores[chosen]))
+        if not (rivals := [self.site.name(j) for j in near.tolist() if j != chosen]):
+            return super().verdict(chosen)
+        return [
+            *(
+                "The winner is ",
+                Name(self.site.name(chosen)),
+                f", with a gain ratio of {self.score_text(chosen)}. ",
+            ),
+            *("It ties, or nearly, with ", *names(rivals), ". Going by column order, a test takes over if "),
+            f"its ratio is larger, or is above {c50.NEARLY} of the best so far and it has fewer branches, "
+            "or as many and more gain.",
+        ]

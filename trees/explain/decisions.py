@@ -1,0 +1,284 @@
+"""Pruning decisions, each with both sides of its comparison, and what they removed from the grown tree."""
+
+import itertools
+import math
+from collections import defaultdict
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from trees.c45.c50.pruning import Z_TABLE, C50Bound
+from trees.c45.c50.strategy import C50
+from trees.common.node import Node
+from trees.common.pruning.error_based import BIAS_TO_SIMPLER, UpperBound, leaf_estimate, normal_limit
+from trees.common.pruning.prunable import methods_of
+from trees.common.text import amount
+from trees.explain.document import Block, Formula, Paragraph, Section, Strong, Table
+from trees.explain.run import Decision, Run
+from trees.explain.wording import DECIMALS, MOST_ROWS, chain, cut_table, decimals_between, number
+
+ADDS_UP = 1e-9  # relative
+
+
+class Method(NamedTuple):
+    title: str
+    rule: str
+    figures: dict[str, str]  # their headings; the two sides of the comparison first
+
+
+_SIDES = {"leaf": "as a leaf", "subtree": "as a subtree"}
+_LIMIT = {"limit": "limit"}
+_METHODS = {
+    "collapse": Method("Collapse", "A subtree must make fewer training errors than a leaf would.", _SIDES),
+    "error_based": Method(
+        "Error-based pruning",
+        "A leaf of weight N with E training errors is expected to make U(N, E) errors, the upper limit of E "
+        "at the confidence factor CF: Wilson's limit for E + 0.5, or N·(1 − CF^(1/N)) if E is 0. A subtree "
+        "is expected to make the sum over its leaves, and so is its largest branch if that is raised to take "
+        f"all the node's rows. The simpler tree wins unless it is worse by over {BIAS_TO_SIMPLER}.",
+        _SIDES | {"raised": "branch raised", "weight": "N", "errors": "E"},
+    ),
+    "global": Method(
+        "Global pruning",
+        "The subtrees that save the fewest training errors for each leaf are cut, for as long as the errors "
+        "that this adds fit in a budget of one standard error.",
+        {"added_errors": "errors added", "budget": "budget left", "cost": "for each leaf"},
+    ),
+    "cp": Method(
+        "The complexity parameter",
+        "Splits are chosen by impurity but kept by risk, which is the training loss. A subtree stays only if "
+        "the risk that it saves for each split is above α = cp × the root's risk.",
+        {"worth": "saves a split", "alpha": "α", "risk": "risk as a leaf"},
+    ),
+    "cv_rule": Method(
+        "Cross-validation",
+        "A split stays only if its complexity is above the cp that cv_rule chose from the cp table.",
+        {"complexity": "complexity", "cp": "cp"},
+    ),
+    "cost_complexity": Method(
+        "Cost-complexity pruning",
+        "A split goes when α, the price of a leaf, reaches the risk that it saves for each added leaf.",
+        {"worth": "saves a leaf", "alpha": "α", "risk": "risk as a leaf"},
+    ),
+    "reduced_error": Method(
+        "Reduced-error pruning", "A subtree must do better than a leaf on the held-out rows.", _SIDES
+    ),
+    "pessimistic": Method(
+        "Pessimistic pruning",
+        "Each leaf is charged half an error more than it makes. A subtree must then beat a leaf by more than "
+        "z standard errors; z is 1 unless it was set.",
+        _SIDES
+        | {"standard_error": "standard error", "errors_below": "subtree's errors", "n_leaves": "leaves"},
+    ),
+    "minimum_error": Method(
+        "Minimum-error pruning", "A subtree must have fewer expected errors than a leaf.", _SIDES
+    ),
+    "merge_leaves": Method(
+        "Merging leaves",
+        "A subtree goes if it never changes the class.",
+        {"value": "changes of class"} | _LIMIT,
+    ),
+    "max_depth": Method("Depth", "No node is split at the limit.", {"value": "depth"} | _LIMIT),
+    "min_samples_split": Method("Node size", "A smaller node is not split.", {"value": "rows"} | _LIMIT),
+    "min_samples_leaf": Method(
+        "Leaf size", "No branch may be smaller.", {"value": "smallest branch"} | _LIMIT
+    ),
+    "min_gain": Method("Least gain", "A split that gains less is dropped.", {"value": "gain"} | _LIMIT),
+    "max_leaves": Method(
+        "Most leaves", "The best splits are made while there is room.", {"value": "leaves with it"} | _LIMIT
+    ),
+    "chi_squared": Method(
+        "Significance",
+        "A split is dropped unless branch and class are dependent, with p at most the limit.",
+        {"value": "p"} | _LIMIT | {"statistic": "χ²", "df": "df"},
+    ),
+}
+_WHOLE_NUMBERS = {"weight", "errors", "errors_below", "n_leaves", "df"}  # but for fractional cases
+
+
+def method_of(decision: Decision) -> Method:
+    """A method of the user's own shows its figures under their names."""
+    figures = {name: name.replace("_", " ") for name in decision.figures}
+    return _METHODS.get(decision.method) or Method(f"Pruning by {decision.method}", "", figures)
+
+
+def outcome(decision: Decision) -> str:
+    if decision.action == "raise":
+        return f"raise node {int(decision.figures['branch'])}"
+    return decision.action
+
+
+class Effect(NamedTuple):
+    """A decision, and what it did to the grown tree. Nodes are positions in that tree."""
+
+    decision: Decision
+    node: int | None  # None if it was grown later
+    test: int | None  # the node whose test it had by then: another, after a raising
+    removed: list[int]  # the nodes whose tests or leaves went
+
+
+class Pruning:
+    """The decisions of a run, followed through the grown tree."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.tree = run, run.grown_tree
+        self.effects: list[Effect] = []
+        self.at_grown: dict[int, list[Effect]] = defaultdict(list)  # by position
+        self.at_later: dict[int, list[Effect]] = defaultdict(list)  # by id, which a removed node may have had
+        self.removed_by: dict[int, Decision] = {}
+        self._test: dict[int, int] = {}
+        for decision in self._weighed():
+            effect = self._follow(decision)
+            self.effects.append(effect)
+            (self.at_later[decision.node] if effect.node is None else self.at_grown[effect.node]).append(
+                effect
+            )
+
+    def _weighed(self) -> list[Decision]:
+        """rpart never looks below a node whose bound says that it cannot pay for one split."""
+        unseen: set[int] = set()
+        weighed = []
+        for decision in reversed(self.run.decisions):  # parents first
+            if decision.method == "cp":
+                figures, node = decision.figures, self.tree[decision.node]
+                most = min(figures["risk"], figures["bound"])
+                if node.position in unseen or most <= figures["alpha"]:
+                    unseen.update(self.tree.children_of(node.position))
+                    decision = decision._replace(figures=figures | {"worth": most})
+                if node.position in unseen:
+                    continue
+            weighed.append(decision)
+        return weighed[::-1]
+
+    def _standing(self, node_id: float) -> int | None:
+        if node_id not in self.tree or (position := self.tree[int(node_id)].position) in self.removed_by:
+            return None
+        return position
+
+    def _follow(self, decision: Decision) -> Effect:
+        if (node := self._standing(decision.node)) is None:
+            return Effect(decision, None, None, [])
+        test, removed = self._test.get(node, node), []
+        raised = self._standing(decision.figures["branch"]) if decision.action == "raise" else None
+        waiting = [] if decision.action == "keep" else list(self.tree.children_of(test))
+        while waiting:
+            if (position := waiting.pop()) not in self.removed_by:
+                self.removed_by[position] = decision
+                if position != raised:
+                    removed.append(self._test.get(position, position))
+                    waiting += self.tree.children_of(removed[-1])
+        if raised is not None:
+            self._test[node] = self._test.get(raised, raised)
+            removed.append(test)
+        return Effect(decision, node, test, removed)
+
+    def at(self, node: Node) -> list[Effect]:
+        return (
+            self.at_grown.get(node.position, []) if node.tree is self.tree else self.at_later.get(node.id, [])
+        )
+
+    # For people
+
+    def section(self) -> Section:
+        blocks: list[Block] = []
+        for _, run in itertools.groupby((effect.decision for effect in self.effects), lambda d: d.method):
+            decisions = list(run)
+            method = method_of(decisions[0])
+            blocks.append(Section(method.title, [Paragraph(method.rule), _table(decisions)]))
+        return Section("Pruning", blocks)
+
+    def workings(self, effect: Effect, *, with_rule: bool) -> list[Block]:
+        decision, method = effect.decision, method_of(effect.decision)
+        opening = Paragraph([Strong(f"{method.title}."), f" {method.rule}" * with_rule])
+        return [opening, *self._arithmetic(effect), _table([decision]), *self._remark(effect)]
+
+    def _arithmetic(self, effect: Effect) -> list[Block]:
+        method, figures = effect.decision.method, effect.decision.figures
+        if method == "cp" and figures.get("n_splits", 0) > 0:
+            saved = f"({number(figures['risk'])} − {number(figures['subtree'])}) / {figures['n_splits']:.0f}"
+            return [Formula(f"{saved} = {number(figures['worth'])}", "risk saved for each split")]
+        if method != "error_based":
+            return []
+        weight, errors, leaf = amount(figures["weight"]), amount(figures["errors"]), figures["leaf"]
+        terms = self._upper_limit(figures) or f"{errors} + {number(leaf - figures['errors'])}"
+        return [
+            Formula(f"U({weight}, {errors}) = {terms} = {number(leaf)}", "as a leaf"),
+            *self._over_branches(effect),
+        ]
+
+    @cached_property
+    def _bound(self) -> UpperBound:
+        confidence = float(getattr(self.run.model, "confidence_factor", 0.25))
+        for method in methods_of(self.run.model):
+            confidence = getattr(method, "confidence_factor", None) or confidence
+        if isinstance(self.run.strategy, C50):
+            return C50Bound(confidence, float(np.interp(confidence, *Z_TABLE)))
+        return UpperBound.at(confidence)
+
+    def _upper_limit(self, figures: dict[str, float]) -> str | None:
+        """Wilson's limit with the numbers put in, if that is what gave the figure."""
+        weight, errors, z = figures["weight"], figures["errors"], self._bound.z
+        if errors + 0.5 >= weight or not math.isclose(normal_limit(weight, errors, z), figures["leaf"]):
+            return None
+        n, e, z_ = amount(weight), amount(errors + 0.5), f"{z:.4f}"
+        return f"{n}·({e} + {z_}²/2 + {z_}·√({e}·(1 − {e}/{n}) + {z_}²/4)) / ({n} + {z_}²)"
+
+    def _over_branches(self, effect: Effect) -> list[Block]:
+        """The subtree's estimate term by term, unless its branches were recounted or pooled."""
+        if effect.test is None:
+            return []
+        terms, values = [], []
+        for child in self.tree.children_of(effect.test):
+            own = [e.decision for e in self.at_grown.get(child, []) if e.decision.method == "error_based"]
+            if own and own[-1].action == "keep":
+                values.append(own[-1].figures["subtree"])
+                terms.append(number(values[-1]))
+            elif self.tree.weight[child] > 0:
+                values.append(leaf_estimate(self._bound, self.tree.sums[child]))
+                terms.append(f"U({amount(self.tree.weight[child])}, {amount(self.tree.errors[child])})")
+        total = effect.decision.figures["subtree"]
+        if not math.isclose(sum(values), total, rel_tol=ADDS_UP):
+            return []
+        sums = dict.fromkeys([chain(terms), chain(list(map(number, values))), number(total)])
+        return [Formula(" = ".join(sums), "as a subtree")]
+
+    def _remark(self, effect: Effect) -> list[Block]:
+        decision, figures = effect.decision, effect.decision.figures
+        if (
+            decision.method == "cp"
+            and decision.action == "cut"
+            and figures["worth"] == 0
+            and not self.tree.is_regression
+        ):
+            text = (
+                "It makes the nodes purer but saves no loss, as when both sides predict the same class. To "
+                "keep such a split for ranking, set a negative cp, or give a rare class equal priors."
+            )
+            return [Paragraph(text)]
+        return []
+
+
+def _table(decisions: list[Decision]) -> Table:
+    figures = method_of(decisions[0]).figures
+
+    def row(i: int) -> list[str]:
+        values = [decisions[i].figures[name] for name in figures]
+        one, other = [*values, 0.0, 0.0][:2]
+        decimals = DECIMALS if math.isclose(one, other) else decimals_between(one, other)
+        cells = [
+            "–" if math.isinf(value) else amount(value) if name in _WHOLE_NUMBERS else number(value, decimals)
+            for name, value in zip(figures, values, strict=True)
+        ]
+        return [str(decisions[i].node), *cells, outcome(decisions[i])]
+
+    # Of many, those nearest the root, and changes before the rest.
+    shown = sorted(range(len(decisions)), key=lambda i: (decisions[i].action == "keep", decisions[i].node))
+    return cut_table(["node", *figures.values(), "decision"], len(decisions), row, shown=shown[:MOST_ROWS])
+
+
+def frame_of(effects: list[Effect]) -> pd.DataFrame:
+    decisions = [effect.decision for effect in effects]
+    rows = [{"node": d.node, "method": d.method, "action": d.action} | d.figures for d in decisions]
+    return pd.DataFrame(rows) if rows else pd.DataFrame(columns=["node", "method", "action"])

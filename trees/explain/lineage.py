@@ -1,0 +1,119 @@
+"""How a model's tree descends from the tree that a replayed fit grows, and whether it does at all.
+
+Pruning may raise a test into an ancestor's place, and C5.0 then grows new nodes under it. A user may have
+cut nodes, merged leaves or forced a split since.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from trees.common.estimator import TreeEstimator
+from trees.common.node import Node
+from trees.common.stopping import Stop
+from trees.common.table import encode_like
+from trees.common.text import count, size_text
+from trees.common.tree import Tree
+from trees.explain.run import Run
+
+SAME = 1e-6  # relative; rows in another order give sums that differ in their last digits
+
+
+def replay(model: TreeEstimator, X: Any, y: Any, sample_weight: Any) -> Run:
+    """Run a model's fit again. Raises if it does not lead to the model's tree."""
+    tree = model._fitted_tree()
+    table = encode_like(tree.schema, tree.target, X, y, sample_weight)
+    n_given, n_left_out = table.n_rows + sum(table.left_out.values()), sum(model.left_out_.values())
+    if model.pruning is None and n_given != tree.root.n + n_left_out:  # no need to wait for a fit
+        raise _other_data(f"it was fitted on {count(tree.root.n + n_left_out, 'row')}, not {n_given:,}")
+    run = Run(model, table)
+    if not identical(tree, run.model.tree_, run.strategy.evidence):
+        ids = _matched_ids(tree, run)
+        if any(old != new for old, new in ids.items()):  # a larger cp grows, and so numbers, fewer nodes
+            run.renumber(ids, int(tree.ids.max()) + 1)
+    return run
+
+
+def _other_data(difference: str) -> ValueError:
+    return ValueError(
+        f"These are not the data that the model was fitted on: {difference}. Pass the X, y and sample_weight "
+        "that fit was given, with the parameters unchanged. For a new row, use explain_prediction(row)."
+    )
+
+
+def _close(one: Any, other: Any) -> bool:
+    return bool(np.allclose(one, other, rtol=SAME, atol=0, equal_nan=True))
+
+
+def identical(tree: Tree, other: Tree, evidence: tuple[str, ...]) -> bool:
+    if not all(
+        np.array_equal(getattr(tree, a), getattr(other, a)) for a in ("ids", "n_rows", "split_feature")
+    ):
+        return False
+    inner = ~tree.is_leaf
+    cuts, other_cuts = (t.splits.cut[t.splits.start[t.splits.first[inner]]] for t in (tree, other))
+    same_evidence = (_close(tree.evidence[name][inner], other.evidence[name][inner]) for name in evidence)
+    return np.array_equal(cuts, other_cuts) and _close(tree.sums, other.sums) and all(same_evidence)
+
+
+def _matched_ids(tree: Tree, run: Run) -> dict[int, int]:
+    """The model's id of each node of the replay that it has. Raises where the two cannot be reconciled."""
+    ids, grown = {}, run.grown_tree
+    waiting = [(tree.root, run.model.tree_.root)]
+    while waiting:
+        node, twin = waiting.pop()
+        ids[twin.id] = node.id
+        if node.n != twin.n or not _same_sums(node, twin):
+            here = "other targets" if size_text(node) == size_text(twin) else size_text(twin)
+            raise _other_data(f"node {node.id} has {size_text(node)}, and these put {here} there")
+        if node.is_leaf or node.evidence.get("by_hand") == 1:
+            continue
+        if twin.is_leaf and twin.id in grown:  # the replay pruned more, as it may on other random folds
+            twin = grown[twin.id]
+        if same_test(node, twin) and len(node.children) == len(twin.children):
+            figures = ([each.evidence[name] for name in run.strategy.evidence] for each in (node, twin))
+            if not _close(*figures):
+                raise _other_data(
+                    f"the split on {node.feature!r} at node {node.id} scores otherwise on these"
+                )
+            waiting += zip(node.children, twin.children, strict=True)
+        elif source(node, twin) is None and twin.stop_reason != Stop.CP.name.lower():
+            raise _other_data(f"they do not lead to its split on {node.feature!r} at node {node.id}")
+    return ids
+
+
+def _same_sums(node: Node, twin: Node) -> bool:
+    ours, theirs = node.tree.sums[node.position], twin.tree.sums[twin.position]
+    # A mean near 0 has no digits to compare, so it is held against the spread.
+    return bool(np.allclose(ours, theirs, rtol=SAME, atol=SAME * (node.tree.root.std or 0.0)))
+
+
+def same_test(node: Node, other: Node) -> bool:
+    """Whether two nodes test one feature, at the same cuts but for those between leaves that were merged."""
+    one, two = node.split, other.split
+    if one is None or two is None or one.column != two.column:
+        return False
+    return {cut.limit for cut in one.cuts} <= {cut.limit for cut in two.cuts}
+
+
+def source(node: Node, top: Node) -> Node | None:
+    """The node at or below `top` whose test `node` has."""
+    tree, first = top.tree, node.children[0].id
+    if first in tree and (parent := tree[first].parent) and same_test(node, parent) and top in parent.path:
+        return parent
+    below = (Node(tree, position) for position in tree.positions("level", top.position))
+    return next((other for other in below if same_test(node, other)), None)
+
+
+def origin(node: Node, grown: Tree) -> Node | None:
+    """The node of the grown tree that became this one; None if it came later, under whatever id."""
+    twin = grown.root
+    for step in node.path[1:]:
+        parent = step.parent
+        assert parent is not None
+        if step.id not in grown or parent.evidence.get("by_hand") == 1:
+            return None
+        if grown[step.id].parent != source(parent, twin):
+            return None
+        twin = grown[step.id]
+    return twin
