@@ -56,14 +56,12 @@ def write_common(model: Any, schema: Schema, target: Feature, classes: Ints | tu
     name = name or ("TreeRegressor" if target.is_numeric else "TreeClassifier")
     defaults = _estimator_named(name)().get_params(deep=False)
     parameters = {key: getattr(model, key, default) for key, default in defaults.items()}
-    if not isinstance(parameters.get("cv"), int | np.integer | None):
-        parameters["cv"] = values.not_saved(parameters["cv"])  # it may list every training row
     return {
         "format": FORMAT,
         "version": VERSION,
         "written_by": trees.__version__,
         "estimator": name,
-        "parameters": {key: values.write_parameter(value) for key, value in parameters.items()},
+        "parameters": values.write_parameters(parameters),
         "features": [values.write_feature(feature) for feature in schema.features],
         "by_name": schema.by_name,
         "target": values.write_target(target),
@@ -73,8 +71,7 @@ def write_common(model: Any, schema: Schema, target: Feature, classes: Ints | tu
 
 def read_common(record: ModelRecord) -> tuple[Any, Schema, Feature]:
     """An estimator with its parameters but nothing fitted, its features, and its target."""
-    parameters = {key: values.read_parameter(value) for key, value in record.parameters.items()}
-    model = _estimator_named(record.estimator)(**parameters)
+    model = _estimator_named(record.estimator)(**values.read_parameters(record.parameters))
     target, classes = values.read_feature(record.target), record.classes
     require(
         record.estimator.endswith("Regressor") == target.is_numeric and not target.unit,

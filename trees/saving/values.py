@@ -13,6 +13,7 @@ import pandas as pd
 
 from trees.common.columns import Schema
 from trees.common.feature import Feature, spell
+from trees.pruning import METHODS
 from trees.saving.records import FeatureRecord, require
 
 
@@ -93,7 +94,20 @@ def read_value(saved: Any) -> Any:
         raise ValueError(f"{saved!r:.60} is not a value of a known type") from None
 
 
+def write_parameters(parameters: dict[str, Any]) -> dict[str, Any]:
+    # Folds may list every training row.
+    if not isinstance(parameters.get("cv"), int | np.integer | str | None):
+        parameters = parameters | {"cv": _not_saved(parameters["cv"])}
+    return {name: write_parameter(value) for name, value in parameters.items()}
+
+
+def read_parameters(saved: dict[str, Any]) -> dict[str, Any]:
+    return {name: read_parameter(value) for name, value in saved.items()}
+
+
 def write_parameter(value: Any) -> Any:
+    if type(value) in METHODS.values():
+        return {"pruning": [value.name, write_parameters(value.get_params(deep=False))]}
     if isinstance(value, np.ndarray):
         return {"array": write_parameter(value.tolist())}
     if isinstance(value, Mapping):
@@ -104,10 +118,10 @@ def write_parameter(value: Any) -> Any:
     try:
         return write_value(value)
     except TypeError:
-        return {"not_saved": not_saved(value).name}
+        return {"not_saved": _not_saved(value).name}
 
 
-def not_saved(value: Any) -> NotSaved:
+def _not_saved(value: Any) -> NotSaved:
     """Only its name: a repr might show data."""
     return (
         value if isinstance(value, NotSaved) else NotSaved(getattr(value, "__name__", type(value).__name__))
@@ -124,6 +138,9 @@ def read_parameter(saved: Any) -> Any:
             return np.array(read_parameter(items))
         case {"dict": list(pairs)}:
             return dict(read_parameter(pairs))
+        case {"pruning": [str(name), dict(settings)]}:
+            require(name in METHODS, f"there is no pruning method {name!r}")
+            return METHODS[name](**read_parameters(settings))
         case {"not_saved": str(name)}:
             return NotSaved(name)
     return read_value(saved)
