@@ -31,7 +31,8 @@ class Dialect:
         "number": "NULLIF(CAST({0} AS DOUBLE PRECISION), 'NaN')",
         "digits": "CAST({0} AS TEXT)",  # text among which is a level such as "1", to be found by 1.0 too
         "code": "CASE WHEN CAST({0} AS TEXT) ~ '^-?([0-9]+([.][0-9]+)?(e[-+]?[0-9]+)?|Infinity)$'"
-        " THEN CAST({0} AS DOUBLE PRECISION) END",
+        " THEN CAST(CAST({0} AS TEXT) AS DOUBLE PRECISION)"
+        " WHEN CAST({0} AS TEXT) = 'true' THEN 1 WHEN CAST({0} AS TEXT) = 'false' THEN 0 END",
         "boolean": "CASE WHEN CAST({0} AS TEXT) IN ('true', 'True', '1', '1.0') THEN {true}"
         " WHEN CAST({0} AS TEXT) IN ('false', 'False', '0', '0.0') THEN {false} END",
         "date": "CASE WHEN CAST(pg_typeof({0}) AS TEXT) = 'timestamp with time zone'"
