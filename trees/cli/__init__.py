@@ -13,9 +13,11 @@ from trees.cli.messages import one_line_messages
 COMMANDS = {
     "compare": "Compare the algorithms on one table.",
     "datasets": "List the bundled tables, or describe one.",
+    "explain": "Show the arithmetic behind a tree, or write a page to step through it.",
+    "export": "Write a saved model as SQL, Python or a picture.",
     "fit": "Grow one tree and print it.",
     "plot": "Draw a tree, or a plot about it.",
-    "explain": "Show the arithmetic behind a tree, or write a page to step through it.",
+    "predict": "Apply a saved model to a table.",
 }
 
 
