@@ -140,6 +140,28 @@ def test_error_against_size_ends_at_the_trees_own_errors(kyphosis):
     assert validation.get_ydata()[-1] == pytest.approx(1 - model.score(X[50:], y[50:]))
 
 
+def test_gain_against_threshold_equals_brute_force():
+    X, y = load("mowers")
+    ax = plot.gain_by_threshold(trees.CARTClassifier.full().fit(X, y), X, y, name := X.columns[0])
+    thresholds, gains = ax.lines[0].get_data()
+    values = np.unique(X[name])
+    assert thresholds == pytest.approx((values[1:] + values[:-1]) / 2)
+
+    def gini(labels):
+        return len(labels) * (1 - (labels.value_counts(normalize=True) ** 2).sum())
+
+    by_hand = np.array([gini(y) - gini(y[X[name] < t]) - gini(y[X[name] >= t]) for t in thresholds])
+    assert gains == pytest.approx(by_hand)
+    assert ax.lines[1].get_xdata()[0] == thresholds[by_hand.argmax()]
+
+
+def test_gain_against_a_date():
+    X, y = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=6)}), list("aaabbb")
+    ax = plot.gain_by_threshold(trees.C45Classifier().fit(X, y), X, y)
+    assert legend(ax) == ["Best: 1, between 2024-01-03 and 2024-01-04"]
+    assert ax.lines[1].get_xdata()[0] == pytest.approx(date2num(pd.Timestamp("2024-01-03 12:00")), abs=1e-6)
+
+
 def test_importance_bars(kyphosis):
     model = kyphosis[0]
     ax = plot.importance(model, top=2)
@@ -161,7 +183,7 @@ def test_gains_and_lift_by_hand(kyphosis):
         (lambda m, X, y: plot.partition(m, X, y, ["Age", "Strat"]), "Did you mean 'Start'"),
         (lambda m, X, y: plot.partition(m, X, y, "Age"), "two different columns"),
         (lambda m, X, y: plot.partition(m, X, y, at={"Age": 3}), "on an axis"),
-        (lambda m, X, y: plot.partition(m, X.assign(Age=np.nan), y), "no value to plot"),
+        (lambda m, X, y: plot.partition(m, X.assign(Age=np.nan), y, ["Age", "Start"]), "no value to plot"),
         (lambda m, X, y: plot.partition(m, X.assign(Age=1.7e308), y), "too large"),
         (lambda m, X, y: plot.probability(m, X, label="yes"), "classes are: absent, present"),
         (lambda m, X, y: plot.staircase(m, X, y), "numeric target"),

@@ -1,6 +1,7 @@
 """`trees plot`."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,6 @@ from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
 from trees.common.files import write_bytes
 from trees.common.folds import DEFAULT_FOLDS
-from trees.common.observer import Observer
-from trees.common.tree import Tree
 
 FORMATS = (".svg", ".png", ".pdf")
 DPI = 160
@@ -27,6 +26,7 @@ KINDS = {
     "probability": ("feature", "label"),
     "probability-3d": ("feature", "label"),
     "staircase": ("feature",),
+    "threshold": ("feature", "node"),
     "cp": (),
     "error": (),
     "importance": (),
@@ -51,6 +51,7 @@ KINDS = {
 @click.option(
     "--feature", multiple=True, metavar="NAME", help="The feature on an axis; give it once for each."
 )
+@click.option("--node", type=int, metavar="ID", help="The node whose cuts are plotted.  [default: 0]")
 @click.option("--label", help="The class to plot.  [default: the rarest]")
 @data_options
 @model_options
@@ -73,20 +74,20 @@ def command(data: Data, recipe: Recipe, output: str | None, kind: str, **options
     if suffix not in FORMATS:
         raise click.UsageError(f"--output must end in one of {', '.join(FORMATS)}, not {output!r}.")
 
+    data.refuse_to_overwrite(Path(output))
     problem = data.problem()
     click.echo(problem, err=output == "-")
-    model, grown = _fit(recipe, problem, kind, options["show_pruned"])
+    if kind == "cp" and recipe.algorithm.lower() == "cart":
+        recipe = replace(recipe, parameters={"cv": DEFAULT_FOLDS} | recipe.parameters)
+    model = recipe.fit(problem)
     if (why := model.why_bare_root()) is not None:
         note(why)
-    if kind != "tree":
-        content = _saved(_chart(kind, model, problem, options), suffix)
+    if kind == "tree":
+        options = _tree_options(model, problem, options)
+    if (kind, suffix) == ("tree", ".svg"):
+        content = model.to_svg(**options).encode()
     else:
-        look = _tree_options(problem, options) | {"grown": grown}
-        content = (
-            model.to_svg(**look).encode()
-            if suffix == ".svg"
-            else _saved(_chart(kind, model, problem, look), suffix)
-        )
+        content = _saved(_chart(kind, model, problem, options), suffix)
     if output == "-":
         click.echo(content, nl=False)
     else:
@@ -94,23 +95,7 @@ def command(data: Data, recipe: Recipe, output: str | None, kind: str, **options
         click.echo(f"Wrote {output}.")
 
 
-class _FirstGrown(Observer):
-    tree: Tree | None = None
-
-    def grown(self, tree: Tree) -> None:
-        self.tree = self.tree or tree
-
-
-def _fit(recipe: Recipe, problem: Problem, kind: str, keep_grown: bool) -> tuple[Any, Tree | None]:
-    if kind == "cp" and recipe.algorithm.lower() == "cart":
-        recipe = Recipe(recipe.algorithm, recipe.full, {"cv": DEFAULT_FOLDS} | recipe.parameters)
-    model, observer = recipe.fit(problem), _FirstGrown()
-    if keep_grown:
-        model._fit(problem.X, problem.y, None, observer)
-    return model, observer.tree
-
-
-def _tree_options(problem: Problem, options: dict[str, Any]) -> dict[str, Any]:
+def _tree_options(model: Any, problem: Problem, options: dict[str, Any]) -> dict[str, Any]:
     row = options["row"]
     if row is not None and row - 1 not in problem.X.index:
         raise ValueError(f"{problem.name} has no row {row} with a target.")
@@ -119,6 +104,7 @@ def _tree_options(problem: Problem, options: dict[str, Any]) -> dict[str, Any]:
         "max_leaves": options["fold_leaves"],
         "root": options["root"],
         "row": None if row is None else problem.X.loc[[row - 1]],
+        "grown": model.explain(problem.X, problem.y).grown_tree if options["show_pruned"] else None,
         "align_leaves": not options["compact"],
     }
 
@@ -133,7 +119,7 @@ def _chart(kind: str, model: Any, problem: Problem, options: dict[str, Any]) -> 
     if kind == "growth":
         return plot.growth(model, max_depth=options["fold_depth"])
     rows, features, label = (model, problem.X, problem.y), options["feature"], options["label"]
-    if features and len(features) != (n_axes := 1 if kind == "staircase" else 2):
+    if features and len(features) != (n_axes := 1 if kind in ("staircase", "threshold") else 2):
         raise click.UsageError(
             f"--kind {kind} needs --feature {'once' if n_axes == 1 else 'twice'}, or not at all."
         )
@@ -142,6 +128,7 @@ def _chart(kind: str, model: Any, problem: Problem, options: dict[str, Any]) -> 
         "probability": lambda: plot.probability(*rows, features or None, label=label),
         "probability-3d": lambda: plot.probability(*rows, features or None, label=label, three_d=True),
         "staircase": lambda: plot.staircase(*rows, *features),
+        "threshold": lambda: plot.gain_by_threshold(*rows, *features, node=options["node"] or 0),
         "cp": lambda: plot.cp(model),
         "error": lambda: plot.error_by_size(*rows),
         "importance": lambda: plot.importance(model),

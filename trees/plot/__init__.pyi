@@ -13,3 +13,4 @@ from .surfaces import partition as partition
 from .surfaces import probability as probability
 from .surfaces import staircase as staircase
 from .svg import to_svg as to_svg
+from .thresholds import gain_by_threshold as gain_by_threshold

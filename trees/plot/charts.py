@@ -20,6 +20,7 @@ from trees.plot.wording import class_name
 
 SIZE = (6.4, 4.4)  # inches
 MOST_TICKS = 24  # that name levels
+MOST_MARKERS = 60  # a curve with more points is drawn as a bare line
 SECONDS_IN_A_DAY = 86_400
 LARGEST_COORDINATE = 1e300  # Matplotlib's own arithmetic overflows near the largest doubles
 
@@ -56,11 +57,13 @@ def caption(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
         ax.set_ylabel(fitted(y, 26, 2), **verbatim(y))
 
 
-def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **options: Any) -> None:
+def legend(
+    ax: Axes, handles: Sequence[Artist], names: Sequence[str], ems: float = 22, **options: Any
+) -> None:
     # The names go in afterwards, since Matplotlib drops any that begins with an underscore.
     key = ax.legend(handles, ["-"] * len(names), frameon=False, fontsize="small", **options)
     for text, name in zip(key.get_texts(), names, strict=True):
-        text.set(text=fitted(name, 22), **verbatim(name))
+        text.set(text=fitted(name, ems), **verbatim(name))
 
 
 def name_ticks(axis: Axis, names: Sequence[str], most: int = MOST_TICKS) -> None:
@@ -88,7 +91,7 @@ def feature_ticks(axis: Axis, feature: Feature) -> None:
         name_ticks(axis, [class_name(level) for level in feature.levels])
     elif feature.unit == "date":
         zone = pd.Timestamp(0, tz=feature.timezone or "UTC").tzinfo
-        axis.set_major_locator(locator := AutoDateLocator(zone, maxticks=8))  # type: ignore[no-untyped-call]
+        axis.set_major_locator(locator := AutoDateLocator(zone))  # type: ignore[no-untyped-call]
         axis.set_major_formatter(ConciseDateFormatter(locator, zone))  # type: ignore[no-untyped-call]
     elif feature.unit == "duration":
         axis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:,.10g} s"))

@@ -17,7 +17,6 @@ from trees.plot.selection import class_position, tree_of
 from trees.plot.wording import class_name, percent
 
 BLUE, ORANGE = PALETTE[:2]
-MOST_MARKERS = 60  # a curve with more points is drawn as a bare line
 MOST_CP_TICKS = 10
 LOG_SCALE_FROM = 50  # leaves
 LINE_STYLES = ("-", "--", "-.", ":")
@@ -75,7 +74,7 @@ def cp(model: Any, *, ax: Axes | None = None) -> Axes:
     ax = charts.new_axes(ax)
     rows, cps = np.arange(len(table)), table["cp"].to_numpy().clip(0)
     _error_curves(ax, rows, *(table[name].to_numpy() for name in ("rel_error", "cv_error", "cv_std")))
-    typical = ["∞", *(f"{value:.2g}" for value in np.sqrt(cps[:-1] * cps[1:]))]
+    typical = ["∞", *map(_typical_cp, cps[1:], cps[:-1])]
     charts.name_ticks(ax.xaxis, typical, MOST_CP_TICKS)
     sizes = ax.secondary_xaxis("top")
     charts.name_ticks(sizes.xaxis, [str(n + 1) for n in table["n_splits"]], MOST_CP_TICKS)
@@ -83,6 +82,12 @@ def cp(model: Any, *, ax: Axes | None = None) -> Axes:
     ax.tick_params(axis="x", labelsize="small")
     charts.caption(ax, x="cp", y="Error, relative to the root")
     return ax
+
+
+def _typical_cp(low: float, high: float) -> str:
+    """The geometric mean, with enough digits that pruning at it gives the tree which it marks."""
+    texts = [f"{np.sqrt(low * high):.{digits}g}" for digits in range(2, 9)]
+    return next((text for text in texts if low <= float(text) < high), texts[0])
 
 
 def error_by_size(
@@ -113,7 +118,7 @@ def error_by_size(
 
 def _error_curves(ax: Axes, x: Any, training: Floats, validation: Floats, spread: Floats) -> None:
     """The trees run from the smallest to the largest."""
-    few = len(x) <= MOST_MARKERS
+    few = len(x) <= charts.MOST_MARKERS
     (fitted,) = ax.plot(x, training, "s--" if few else "--", color=ORANGE, markersize=3.5)
     (held_out,) = ax.plot(x, validation, "o-" if few else "-", color=BLUE, markersize=4.5)
     if few:
@@ -165,7 +170,7 @@ def gains(
     subject, taken, reached, base_rate = _gains(model, X, y, sample_weight, label)
     ax = charts.new_axes(ax)
     (ours,) = ax.plot(
-        taken, reached, "o-" if len(taken) <= MOST_MARKERS else "-", color=BLUE, ms=4, clip_on=False
+        taken, reached, "o-" if len(taken) <= charts.MOST_MARKERS else "-", color=BLUE, ms=4, clip_on=False
     )
     (perfect,) = ax.plot([0, base_rate, 1], [0, 1, 1], ":", color=MUTED, linewidth=1)
     (chance,) = ax.plot([0, 1], [0, 1], "--", color=MUTED, linewidth=1)
@@ -190,7 +195,7 @@ def lift(
     ax = charts.new_axes(ax)
     # Part of a leaf is as rich as all of it, so between two leaves the gain is straight and the lift is not.
     x = np.union1d(taken[1:], np.linspace(0, 1, 401)[1:])
-    ends = x.searchsorted(taken[1:]).tolist() if len(taken) <= MOST_MARKERS else []
+    ends = x.searchsorted(taken[1:]).tolist() if len(taken) <= charts.MOST_MARKERS else []
     (ours,) = ax.plot(
         x, np.interp(x, taken, reached) / x, "o-", color=BLUE, ms=4, markevery=ends, clip_on=False
     )

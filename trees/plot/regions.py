@@ -8,13 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from trees.common.arrays import Floats, Ints, ranges
-from trees.common.columns import Schema
 from trees.common.jobs import job
 from trees.common.names import listing
 from trees.common.table import encode_like
 from trees.common.text import figure
 from trees.plot.charts import coordinates
-from trees.plot.selection import tree_of
+from trees.plot.selection import encode_column, tree_of
 from trees.plot.wording import class_name
 
 MOST_CELLS = 400  # along an axis; a tree with more cuts than that is sampled on an even grid
@@ -54,10 +53,12 @@ class Slice:
         tree = self.tree
         if len(tree.features) < n_axes:
             raise ValueError("This plot needs two features, and the model has one. Try staircase.")
-        if features is None:  # those that split the most weight
+        if features is None:  # those that split the most weight, if they can be plotted
             inner = ~tree.is_leaf
             weights = np.bincount(tree.split_feature[inner], tree.weight[inner], len(tree.features))
-            return sorted((-weights).argsort(kind="stable")[:n_axes].tolist())
+            unfit = np.array([len(feature.levels) > MOST_CELLS for feature in tree.features])
+            unfit |= ~np.isfinite(self.values).any(axis=1)
+            return sorted(np.lexsort((-weights, unfit))[:n_axes].tolist())
         if isinstance(features, str) or len(set(features)) != n_axes or len(features) != n_axes:
             raise ValueError(f"features must name two different columns, not {features!r}.")
         return [tree.schema.position(str(name)) for name in features]
@@ -78,7 +79,7 @@ class Slice:
                 raise ValueError(
                     f"at cannot hold {name!r} still, since it is on an axis. Name other features."
                 )
-            held[j] = Schema((schema.features[j],), False).encode(pd.DataFrame([[value]]))[0, 0]
+            held[j] = encode_column(schema.features[j], [value])[0]
             if np.isnan(held[j]) and not pd.isna(value):
                 levels = listing(schema.features[j].levels)
                 raise ValueError(f"{name!r} has no level {value!r}. Its levels are: {levels}.")

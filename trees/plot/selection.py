@@ -1,4 +1,4 @@
-"""Which nodes a picture shows, which of them one row visits, and which of them pruning removed."""
+"""What a plot is of: the tree, the nodes that are shown, those that pruning removed, and a class."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from trees.common.arrays import Floats
-from trees.common.columns import is_table
+from trees.common.columns import Schema
+from trees.common.feature import Feature
 from trees.common.names import listing
 from trees.common.node import Node
-from trees.common.router import branch_of
-from trees.common.splits import SHARED
 from trees.common.tree import Tree
 
 
@@ -45,29 +44,9 @@ def unfolded(top: Node, max_depth: int | None, max_leaves: int, favoured: Mappin
     return [Node(tree, position) for position in shown]
 
 
-def encode_row(tree: Tree, row: Any) -> Floats:
-    """One row (a Series, a dict, a list or a table of one row) as the router reads it."""
-    if isinstance(row, Mapping) or (isinstance(row, pd.Series) and tree.schema.by_name):
-        row = pd.DataFrame([dict(row)])
-    elif not is_table(row) and np.ndim(row) < 2:
-        row = [list(np.atleast_1d(np.array(row, dtype=object)))]
-    if len(row) != 1 or (not is_table(row) and np.shape(row)[1] != len(tree.features)):
-        raise ValueError("row must be one row with a value for each feature, such as X.iloc[0] or a dict.")
-    return tree.schema.encode(row)
-
-
-def visited(tree: Tree, row: Any) -> dict[int, float]:
-    """The fraction of one row that reaches each position on its way."""
-    values = encode_row(tree, row)
-    fractions, waiting = {0: 1.0}, [0]
-    while waiting:
-        position = waiting.pop()
-        branch = branch_of(tree.splits, position, values, 0)
-        for i, child in enumerate(tree.children_of(position)):
-            if share := float(tree.shares[child] if branch == SHARED else i == branch):
-                fractions[child] = fractions[position] * share
-                waiting.append(child)
-    return fractions
+def encode_column(feature: Feature, values: Any) -> Floats:
+    encoded: Floats = Schema((feature,), by_name=False).encode(pd.DataFrame({0: values}))[0]
+    return encoded
 
 
 @dataclass

@@ -201,6 +201,7 @@ def _class_points(view: Slice, ax: Axes, predicted: Ints, below: bool = False) -
     if len(listed) > MOST_CLASSES:
         handles[MOST_CLASSES - 1 :] = [Line2D([], [], ls="")]
         names[MOST_CLASSES - 1 :] = [f"{len(listed) - MOST_CLASSES + 1} more"]
+    place: dict[str, Any]
     if below:  # the colour bar has the place at the side
         place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.15), "ncols": 4 + len(names) // 12}
     else:

@@ -8,7 +8,7 @@ from trees.common.names import listing
 from trees.common.node import Node
 from trees.common.stopping import MEANINGS, Stop
 from trees.common.text import _contents as contents
-from trees.common.text import amount, count, one_line, prediction_text
+from trees.common.text import count, one_line, prediction_text, size_text
 
 MOST_LEVELS = 40  # on an edge
 MOST_LEVELS_IN_TOOLTIP = 300
@@ -59,7 +59,7 @@ def class_name(level: object) -> str:
 
 def weight_text(node: Node) -> str | None:
     """The node's weight, if that is not its number of rows."""
-    return None if abs(node.weight - node.n) <= 1e-9 * node.n else f"weight {amount(node.weight)}"
+    return None if node.is_empty else size_text(node).partition(", ")[2] or None
 
 
 def percent(share: float) -> str:
