@@ -235,3 +235,13 @@ def test_a_counterexample_is_small_and_true():
     whole, first, second = (np.array(counts) for counts in report.not_concave.counts)
     assert report and whole.sum() < 10
     assert first.sum() * gini(first) ** 2 + second.sum() * gini(second) ** 2 > whole.sum() * gini(whole) ** 2
+
+
+def test_a_loaded_model_asks_for_its_function_only_where_it_needs_it(tmp_path):
+    X, y = trees.datasets.load("weather")
+    trees.ID3Classifier(criterion=gini).fit(X, y).save(tmp_path / "model.json")
+    loaded = trees.load_model(tmp_path / "model.json")
+    assert loaded.prune("cost_complexity", alpha=1).tree_.n_leaves == 1
+    for method in "min_gain", "error_based":
+        with pytest.raises(ValueError, match="give it again"):
+            loaded.prune(method, X, y)

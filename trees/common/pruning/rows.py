@@ -26,7 +26,7 @@ def hold_out(table: Table, fraction: float, random_state: Any) -> tuple[Table, T
             f"validation_fraction={fraction:g} holds none of the {len(rows)} rows out for pruning. "
             "Raise it, or use a method that needs no held-out rows."
         )
-    return table.without(held, "the job of pruning (held out)"), table.take(np.flatnonzero(held))
+    return table.without(held, "a place in the held-out pruning set"), table.take(np.flatnonzero(held))
 
 
 def was_grown_on(tree: Tree, table: Table) -> bool:

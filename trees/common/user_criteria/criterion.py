@@ -203,6 +203,7 @@ def criterion_of(
     criterion: Any, class_weights: Floats, columns: Ints, negligible: float = 0.0, size: float = 0
 ) -> Criterion:
     """A criterion by its name, or from a function of the counts in these columns."""
+    check_criterion(criterion)  # a loaded model may have lost its function
     if callable(criterion):
         return _function_criterion(criterion, class_weights, columns, negligible, size)
     return class_criterion(criterion, class_weights, 0)
@@ -213,7 +214,7 @@ def criterion_for(criterion: Any, table: Table, class_weights: Floats, unit: flo
     for name in CLASS_CRITERIA:
         if criterion is getattr(impurity, name):
             criterion, unit = name, 1.0
-    if not callable(criterion):
+    if isinstance(criterion, str):
         return class_criterion(criterion, class_weights, table.n_rows, unit=unit)
     weights = table.weights * class_weights[table.y.astype(np.intp)]
     negligible = float(weights.min(where=weights > 0, initial=weights.max())) / 2
