@@ -19,6 +19,11 @@ _FUNCTIONS = {
 _SPELLINGS = {"−": "-", "·": "*", "×": "*", "²": "**2", "log₂": "log2", "√": "sqrt"}
 
 
+def said(explanation):
+    """Its text, however the lines break."""
+    return " ".join(explanation.to_text().split())
+
+
 def blocks_of(section, kind):
     found = []
     for block in section.blocks:

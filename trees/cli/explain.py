@@ -1,28 +1,29 @@
 """`trees explain`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 import trees
-from trees.cli.data_options import Data, data_options
+from trees.cli.data_options import OUTPUT_FILE, Data, data_options
 from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
-from trees.common.files import write_text
+from trees.common.files import refuse_to_overwrite, write_text
 from trees.explain.document import Writable
 from trees.explain.explanation import NODES_WORKED
 from trees.explain.node import FEATURES_WORKED
 from trees.reading import find_column
 
-_FILE = click.Path(dir_okay=False, allow_dash=True)
+STANDARD_OUTPUT = Path("-")
 
 
 @click.command()
 @click.option("--node", type=click.IntRange(0), metavar="ID", help="Explain one node; the root is 0.")
 @click.option("--row", type=click.IntRange(1), metavar="N", help="Explain the prediction for a row, from 1.")
-@click.option("--html", type=_FILE, help="Write a page on which to step through the tree.")
-@click.option("--markdown", type=_FILE, help="Write Markdown; - is standard output.")
-@click.option("--latex", type=_FILE, help="Write a LaTeX file.")
+@click.option("--html", type=OUTPUT_FILE, help="Write a page on which to step through the tree.")
+@click.option("--markdown", type=OUTPUT_FILE, help="Write Markdown; - is standard output.")
+@click.option("--latex", type=OUTPUT_FILE, help="Write a LaTeX file.")
 @click.option(
     "--max-nodes",
     type=click.IntRange(1),
@@ -50,7 +51,7 @@ def command(
     saved: str | None,
     max_nodes: int,
     max_features: int,
-    **files: str | None,
+    **files: Path | None,
 ) -> None:
     """Grow one tree on DATA and show its arithmetic.
 
@@ -61,9 +62,11 @@ def command(
     if node is not None and row is not None:
         raise click.UsageError("Give --node or --row, not both.")
     paths = {name: path for name, path in files.items() if path is not None}
+    for path in paths.values():
+        refuse_to_overwrite(path, data.source, *filter(None, [saved]))
     if saved is None:
         problem = data.problem()
-        click.echo(problem, err="-" in paths.values())
+        click.echo(problem, err=STANDARD_OUTPUT in paths.values())
         model, X, y = recipe.fit(problem), problem.X, problem.y
         table = X
     else:
@@ -90,7 +93,7 @@ def command(
         click.echo(shown.to_text(), nl=False)
     for name, path in paths.items():
         text = getattr(shown, f"to_{name}")()
-        if path == "-":
+        if path == STANDARD_OUTPUT:
             click.echo(text, nl=False)
         else:
             write_text(path, text)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from trees.common.estimator import TreeEstimator
+from trees.common.fingerprint import fingerprint
 from trees.common.node import Node
 from trees.common.stopping import Stop
 from trees.common.table import encode_like
@@ -24,8 +25,10 @@ def replay(model: TreeEstimator, X: Any, y: Any, sample_weight: Any) -> Run:
     tree = model._fitted_tree()
     table = encode_like(tree.schema, tree.target, X, y, sample_weight)
     n_given, n_left_out = table.n_rows + sum(table.left_out.values()), sum(model.left_out_.values())
-    if model.pruning is None and n_given != tree.root.n + n_left_out:  # no need to wait for a fit
+    if n_given != tree.root.n + n_left_out:
         raise _other_data(f"it was fitted on {count(tree.root.n + n_left_out, 'row')}, not {n_given:,}")
+    if getattr(model, "_fingerprint", None) not in (None, fingerprint(table)):
+        raise _other_data("some of the cells, targets or weights are different")
     run = Run(model, table)
     if not identical(tree, run.model.tree_, run.strategy.evidence):
         ids = _matched_ids(tree, run)
@@ -68,14 +71,9 @@ def _matched_ids(tree: Tree, run: Run) -> dict[int, int]:
             raise _other_data(f"node {node.id} has {size_text(node)}, and these put {here} there")
         if node.is_leaf or node.evidence.get("by_hand") == 1:
             continue
-        if twin.is_leaf and twin.id in grown:  # the replay pruned more, as it may on other random folds
-            twin = grown[twin.id]
+        if not same_test(node, twin) and twin.id in grown:
+            twin = grown[twin.id]  # the replay may have pruned otherwise, as on other random folds
         if same_test(node, twin) and len(node.children) == len(twin.children):
-            figures = ([each.evidence[name] for name in run.strategy.evidence] for each in (node, twin))
-            if not _close(*figures):
-                raise _other_data(
-                    f"the split on {node.feature!r} at node {node.id} scores otherwise on these"
-                )
             waiting += zip(node.children, twin.children, strict=True)
         elif source(node, twin) is None and twin.stop_reason != Stop.CP.name.lower():
             raise _other_data(f"they do not lead to its split on {node.feature!r} at node {node.id}")
@@ -89,11 +87,13 @@ def _same_sums(node: Node, twin: Node) -> bool:
 
 
 def same_test(node: Node, other: Node) -> bool:
-    """Whether two nodes test one feature, at the same cuts but for those between leaves that were merged."""
+    """Whether a node has the test of one in a replay: its feature, score, and all or some of its cuts."""
     one, two = node.split, other.split
     if one is None or two is None or one.column != two.column:
         return False
-    return {cut.limit for cut in one.cuts} <= {cut.limit for cut in two.cuts}
+    score, theirs = next(iter(other.evidence.items()), (None, np.nan))
+    merged_or_same = {cut.limit for cut in one.cuts} <= {cut.limit for cut in two.cuts}
+    return merged_or_same and (score is None or _close(node.evidence.get(score, np.nan), theirs))
 
 
 def source(node: Node, top: Node) -> Node | None:

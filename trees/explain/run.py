@@ -12,6 +12,7 @@ from trees.common.batch import Batch, root_batch
 from trees.common.estimator import TreeEstimator
 from trees.common.jobs import job
 from trees.common.observer import Observer
+from trees.common.pruning.prunable import divide_rows
 from trees.common.strategy import Choice, Strategy
 from trees.common.table import Table
 from trees.common.tree import Tree
@@ -46,7 +47,7 @@ class Run(Observer):
         with job(0, model.n_jobs):
             self.model._fit_table(table, self)
         if not self.batches:  # the root was a leaf at once, so the fit never showed its strategy
-            self.strategy = self.model._strategy(self.model._usable_rows(table))
+            self.strategy = self.model._strategy(divide_rows(self.model, table)[0])
             self.strategy.stop(root_batch(self.strategy.table, self.strategy.cut_features))
 
     def considered(self, strategy: Strategy[Any], batch: Batch, candidates: Any, choice: Choice) -> None:

@@ -63,7 +63,8 @@ def exponential(logarithm: float) -> str:
     power = math.floor(logarithm / math.log(10))
     if abs(power) < 300:
         return f"{math.exp(logarithm):.3g}"
-    return f"{math.exp(logarithm - power * math.log(10)):.2f}e{power}"
+    digits, carry = f"{math.exp(logarithm - power * math.log(10)):.2e}".split("e")
+    return f"{digits}e{power + int(carry)}"
 
 
 def fraction(part: float, whole: float) -> str:

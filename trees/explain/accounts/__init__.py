@@ -10,8 +10,10 @@ from trees.explain.accounts.c45 import C45Account, C50Account
 from trees.explain.accounts.cart import CARTAccount, RTreeAccount
 from trees.explain.accounts.chaid import CHAIDAccount
 from trees.explain.accounts.gain import ID3Account
+from trees.explain.accounts.plugin import PluginAccount
 from trees.explain.site import Site
 from trees.id3.strategy import ID3
+from trees.plugins.strategy import PluggedIn
 
 _ACCOUNTS: dict[type, type[Account]] = {
     ID3: ID3Account,
@@ -20,9 +22,10 @@ _ACCOUNTS: dict[type, type[Account]] = {
     CART: CARTAccount,
     RTree: RTreeAccount,
     CHAID: CHAIDAccount,
+    PluggedIn: PluginAccount,
 }
 
 
 def account_of(site: Site) -> Account:
-    """Any other strategy, such as a plug-in, gets the plain account of its candidates and scores."""
+    """Any other strategy gets the plain account of its candidates and scores."""
     return next((_ACCOUNTS[kind] for kind in type(site.strategy).__mro__ if kind in _ACCOUNTS), Account)(site)

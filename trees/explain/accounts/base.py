@@ -47,8 +47,7 @@ class Account:
     @property
     def scores(self) -> Floats:
         """What the features are ranked by; NaN if one offers no split."""
-        name = "score" if hasattr(self.site.candidates, "score") else self.site.candidates._fields[0]
-        return self.site.figure(name)
+        return self.site.figure(self.site.candidates._fields[0])
 
     @property
     def eligible(self) -> Bools:

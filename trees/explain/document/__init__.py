@@ -64,7 +64,7 @@ class Writable(ABC):
         return markdown.write([self.section()]) + "\n"
 
     def to_latex(self, *, standalone: bool = True) -> str:
-        """A whole file, or else a part to paste into one that loads amsmath, array, booktabs and graphicx."""
+        """A whole file, or a part for one that loads amsmath, array, booktabs, graphicx and longtable."""
         body = latex.write([self.section()])
         return latex.whole_file(body) if standalone else body + "\n"
 
