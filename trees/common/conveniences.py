@@ -12,6 +12,17 @@ if TYPE_CHECKING:
 
 
 class Conveniences:
+    def summary(self, X: Any = None, y: Any = None, sample_weight: Any = None) -> str:
+        """Size, training error, features, importance and rows left out; with X and y, the error on them."""
+        from trees.printouts import summary
+
+        return summary(self, X, y, sample_weight)
+
+    def _printout(self, style: str, max_depth: int | None) -> str:
+        from trees.printouts import printout
+
+        return printout(self, style, max_depth)
+
     def rules(self) -> "RuleSet":
         """A rule for each leaf, with its figures."""
         from trees.rules import RuleSet

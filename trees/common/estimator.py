@@ -216,10 +216,15 @@ class TreeEstimator(Prunable, Conveniences, BaseEstimator):
             return f"{why}. CHAID, or CART with a negative cp, keeps splits that only sharpen probabilities."
         return f"{why}. To admit smaller branches, {lift}." if stop == Stop.NO_GAIN else f"{why}."
 
-    def to_text(self, *, max_depth: int | None = None) -> str:
-        """The tree as indented text, folded below `max_depth`."""
+    def to_text(self, style: str | None = None, *, max_depth: int | None = None) -> str:
+        """The tree as indented text, folded below `max_depth`.
+
+        A `style` lays it out as another program would: "rpart", "r_tree", "j48", "id3" or "c50".
+        """
         tree = self._fitted_tree()
         check_whole("max_depth", max_depth, 0, or_none=True)
+        if style is not None:
+            return self._printout(style, max_depth)
         size = f"{count(tree.n_leaves, 'leaf', 'leaves')}, depth {tree.max_depth}"
         lines = [one_line(f"{self.algorithm} tree for {tree.target.name}: {size}"), *outline(tree, max_depth)]
         notes = [f"Left out: {count(n, 'row')} with {reason}." for reason, n in self.left_out_.items()]
