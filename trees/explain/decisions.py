@@ -11,103 +11,17 @@ import pandas as pd
 
 from trees.c45.c50.pruning import Z_TABLE, C50Bound
 from trees.c45.c50.strategy import C50
+from trees.cart.strategy import CART
 from trees.common.node import Node
-from trees.common.pruning.error_based import BIAS_TO_SIMPLER, UpperBound, leaf_estimate, normal_limit
+from trees.common.pruning.error_based import UpperBound, leaf_estimate, normal_limit
 from trees.common.pruning.prunable import methods_of
 from trees.common.text import amount
-from trees.explain.document import Block, Formula, Paragraph, Section, Strong, Table
+from trees.explain.document import Block, Formula, Paragraph, Section, Strong
+from trees.explain.pruning_methods import decision_table, method_of
 from trees.explain.run import Decision, Run
-from trees.explain.wording import DECIMALS, MOST_ROWS, chain, cut_table, decimals_between, number
+from trees.explain.wording import chain, number
 
 ADDS_UP = 1e-9  # relative
-
-
-class Method(NamedTuple):
-    title: str
-    rule: str
-    figures: dict[str, str]  # their headings; the two sides of the comparison first
-
-
-_SIDES = {"leaf": "as a leaf", "subtree": "as a subtree"}
-_LIMIT = {"limit": "limit"}
-_METHODS = {
-    "collapse": Method("Collapse", "A subtree must make fewer training errors than a leaf would.", _SIDES),
-    "error_based": Method(
-        "Error-based pruning",
-        "A leaf of weight N with E training errors is expected to make U(N, E) errors, the upper limit of E "
-        "at the confidence factor CF: Wilson's limit for E + 0.5, or N·(1 − CF^(1/N)) if E is 0. A subtree "
-        "is expected to make the sum over its leaves, and so is its largest branch if that is raised to take "
-        f"all the node's rows. The simpler tree wins unless it is worse by over {BIAS_TO_SIMPLER}.",
-        _SIDES | {"raised": "branch raised", "weight": "N", "errors": "E"},
-    ),
-    "global": Method(
-        "Global pruning",
-        "The subtrees that save the fewest training errors for each leaf are cut, for as long as the errors "
-        "that this adds fit in a budget of one standard error.",
-        {"added_errors": "errors added", "budget": "budget left", "cost": "for each leaf"},
-    ),
-    "cp": Method(
-        "The complexity parameter",
-        "Splits are chosen by impurity but kept by risk, which is the training loss. A subtree stays only if "
-        "the risk that it saves for each split is above α = cp × the root's risk.",
-        {"worth": "saves a split", "alpha": "α", "risk": "risk as a leaf"},
-    ),
-    "cv_rule": Method(
-        "Cross-validation",
-        "A split stays only if its complexity is above the cp that cv_rule chose from the cp table.",
-        {"complexity": "complexity", "cp": "cp"},
-    ),
-    "cost_complexity": Method(
-        "Cost-complexity pruning",
-        "A split goes when α, the price of a leaf, reaches the risk that it saves for each added leaf.",
-        {"worth": "saves a leaf", "alpha": "α", "risk": "risk as a leaf"},
-    ),
-    "reduced_error": Method(
-        "Reduced-error pruning", "A subtree must do better than a leaf on the held-out rows.", _SIDES
-    ),
-    "pessimistic": Method(
-        "Pessimistic pruning",
-        "Each leaf is charged half an error more than it makes. A subtree must then beat a leaf by more than "
-        "z standard errors; z is 1 unless it was set.",
-        _SIDES
-        | {"standard_error": "standard error", "errors_below": "subtree's errors", "n_leaves": "leaves"},
-    ),
-    "minimum_error": Method(
-        "Minimum-error pruning", "A subtree must have fewer expected errors than a leaf.", _SIDES
-    ),
-    "merge_leaves": Method(
-        "Merging leaves",
-        "A subtree goes if it never changes the class.",
-        {"value": "changes of class"} | _LIMIT,
-    ),
-    "max_depth": Method("Depth", "No node is split at the limit.", {"value": "depth"} | _LIMIT),
-    "min_samples_split": Method("Node size", "A smaller node is not split.", {"value": "rows"} | _LIMIT),
-    "min_samples_leaf": Method(
-        "Leaf size", "No branch may be smaller.", {"value": "smallest branch"} | _LIMIT
-    ),
-    "min_gain": Method("Least gain", "A split that gains less is dropped.", {"value": "gain"} | _LIMIT),
-    "max_leaves": Method(
-        "Most leaves", "The best splits are made while there is room.", {"value": "leaves with it"} | _LIMIT
-    ),
-    "chi_squared": Method(
-        "Significance",
-        "A split is dropped unless branch and class are dependent, with p at most the limit.",
-        {"value": "p"} | _LIMIT | {"statistic": "χ²", "df": "df"},
-    ),
-}
-_WHOLE_NUMBERS = {"weight", "errors", "errors_below", "n_leaves", "df"}  # but for fractional cases
-
-
-def method_of(decision: Decision) -> Method:
-    """A method of the user's own shows its figures under their names."""
-    figures = {name: name.replace("_", " ") for name in decision.figures}
-    return _METHODS.get(decision.method) or Method(f"Pruning by {decision.method}", "", figures)
-
-
-def outcome(decision: Decision) -> str:
-    if decision.action == "raise":
-        return f"raise node {int(decision.figures['branch'])}"
-    return decision.action
 
 
 class Effect(NamedTuple):
@@ -186,19 +100,22 @@ class Pruning:
         for _, run in itertools.groupby((effect.decision for effect in self.effects), lambda d: d.method):
             decisions = list(run)
             method = method_of(decisions[0])
-            blocks.append(Section(method.title, [Paragraph(method.rule), _table(decisions)]))
+            blocks.append(Section(method.title, [Paragraph(method.rule), decision_table(decisions)]))
         return Section("Pruning", blocks)
 
     def workings(self, effect: Effect, *, with_rule: bool) -> list[Block]:
         decision, method = effect.decision, method_of(effect.decision)
         opening = Paragraph([Strong(f"{method.title}."), f" {method.rule}" * with_rule])
-        return [opening, *self._arithmetic(effect), _table([decision]), *self._remark(effect)]
+        return [opening, *self._arithmetic(effect), decision_table([decision]), *self._remark(effect)]
 
     def _arithmetic(self, effect: Effect) -> list[Block]:
         method, figures = effect.decision.method, effect.decision.figures
-        if method == "cp" and figures.get("n_splits", 0) > 0:
-            saved = f"({number(figures['risk'])} − {number(figures['subtree'])}) / {figures['n_splits']:.0f}"
-            return [Formula(f"{saved} = {number(figures['worth'])}", "risk saved for each split")]
+        if method == "cp" and effect.node in self._cp_subtrees:
+            below, n_splits = self._cp_subtrees[effect.node]
+            saved = f"({number(figures['risk'])} − {number(below)}) / {n_splits}"
+            return [
+                Formula(f"{saved} = {number(figures['worth'])}", "risk as a leaf less as a subtree, a split")
+            ]
         if method != "error_based":
             return []
         weight, errors, leaf = amount(figures["weight"]), amount(figures["errors"]), figures["leaf"]
@@ -207,6 +124,26 @@ class Pruning:
             Formula(f"U({weight}, {errors}) = {terms} = {number(leaf)}", "as a leaf"),
             *self._over_branches(effect),
         ]
+
+    @cached_property
+    def _cp_subtrees(self) -> dict[int | None, tuple[float, int]]:
+        """The risk and the splits of the subtree behind each node's worth.
+
+        rpart may count either child as a leaf. Which it did is seen from the worth that it reported.
+        """
+        assert isinstance(self.run.strategy, CART)
+        risks = self.run.strategy.risk(self.tree.sums)
+        found: dict[int | None, tuple[float, int]] = {}
+        for decision, node, *_ in self.effects:
+            if decision.method != "cp" or node is None:
+                continue
+            ways = ({(risks[c], 0), found.get(c, (risks[c], 0))} for c in self.tree.children_of(node))
+            for (left, n_left), (right, n_right) in itertools.product(*map(sorted, ways)):
+                saved = decision.figures["worth"] * (n_left + n_right + 1)
+                if math.isclose(left + right + saved, risks[node], rel_tol=ADDS_UP):
+                    found[node] = left + right, n_left + n_right + 1
+                    break
+        return found
 
     @cached_property
     def _bound(self) -> UpperBound:
@@ -258,24 +195,6 @@ class Pruning:
             )
             return [Paragraph(text)]
         return []
-
-
-def _table(decisions: list[Decision]) -> Table:
-    figures = method_of(decisions[0]).figures
-
-    def row(i: int) -> list[str]:
-        values = [decisions[i].figures[name] for name in figures]
-        one, other = [*values, 0.0, 0.0][:2]
-        decimals = DECIMALS if math.isclose(one, other) else decimals_between(one, other)
-        cells = [
-            "–" if math.isinf(value) else amount(value) if name in _WHOLE_NUMBERS else number(value, decimals)
-            for name, value in zip(figures, values, strict=True)
-        ]
-        return [str(decisions[i].node), *cells, outcome(decisions[i])]
-
-    # Of many, those nearest the root, and changes before the rest.
-    shown = sorted(range(len(decisions)), key=lambda i: (decisions[i].action == "keep", decisions[i].node))
-    return cut_table(["node", *figures.values(), "decision"], len(decisions), row, shown=shown[:MOST_ROWS])
 
 
 def frame_of(effects: list[Effect]) -> pd.DataFrame:

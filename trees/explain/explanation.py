@@ -109,7 +109,10 @@ class Explanation(Writable):
         ids += [node_id for node_id in self.grown_tree.ids.tolist() if node_id not in self.model.tree_]
         worked = sorted(ids[: self.max_nodes])
         blocks = self._overview()
-        blocks += [Section(heading(node.grown), node._blocks(alone=False)) for node in map(self.node, worked)]
+        blocks += [
+            Section(heading(node.grown), node._blocks(alone=False), folded=node.id > 0)
+            for node in map(self.node, worked)
+        ]
         if left_out := len(ids) - len(worked):
             text = (
                 f"Not worked out here: {count(left_out, 'node')}, deeper down or removed by pruning. Ask "

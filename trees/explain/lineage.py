@@ -99,7 +99,8 @@ def same_test(node: Node, other: Node) -> bool:
 def source(node: Node, top: Node) -> Node | None:
     """The node at or below `top` whose test `node` has."""
     tree, first = top.tree, node.children[0].id
-    if first in tree and (parent := tree[first].parent) and same_test(node, parent) and top in parent.path:
+    parent = tree[first].parent if first in tree else None  # unless its children were grown afresh
+    if parent and same_test(node, parent) and (parent == top or top in parent.path):
         return parent
     below = (Node(tree, position) for position in tree.positions("level", top.position))
     return next((other for other in below if same_test(node, other)), None)

@@ -156,6 +156,11 @@ class C50Account(GainRatioAccount):
     def cut_rule(self, feature: int, known: float) -> CutRule:
         return c50.cut_rule(self.strategy.settings, feature, known, self.table.n_classes, self.node.weight)
 
+    def correction(self, feature: int, uncorrected: float, gain: float) -> list[Block]:
+        text = "C5.0 counts the cuts, or takes the node's range over the gap at the cut if that is less."
+        note: list[Block] = [Paragraph(text)] if self.table.features[feature].is_numeric else []
+        return [*note, *super().correction(feature, uncorrected, gain)]
+
     def comparison(self, shown: Sequence[int]) -> list[Block]:
         rule = (
             f"A test is eligible if its gain is at least {number(self.least_gain)}. On a small table that is "

@@ -12,15 +12,13 @@ from trees.common.splits import midpoint
 from trees.common.stopping import Stop
 from trees.common.text import amount
 from trees.explain.accounts.base import Account
-from trees.explain.document import Block, Formula, Name, Paragraph
+from trees.explain.document import Block, Formula, Name, Paragraph, Table
 from trees.explain.site import Cuts, Division
 from trees.explain.sums import Measure
 from trees.explain.wording import (
-    MOST_ROWS,
     MOST_TERMS,
     chain,
     condition_text,
-    cut_table,
     decimals_between,
     fraction,
     number,
@@ -28,7 +26,8 @@ from trees.explain.wording import (
 )
 from trees.id3.strategy import TIED
 
-CUTS_SPREAD, CUTS_NEAR_BEST = 8, 2  # of many cuts: so many evenly spread, and so many each side of the best
+MOST_CUTS = 25
+CUTS_SPREAD, CUTS_NEAR_BEST = 10, 2  # of more cuts: so many evenly spread, and so many each side of the best
 
 
 class GainAccount(Account):
@@ -115,12 +114,13 @@ class GainAccount(Account):
             return [place, amount(cuts.weight_below[i]), amount(cuts.weight_above[i]), number(gain, decimals)]
 
         near = range(max(best - CUTS_NEAR_BEST, 0), min(best + CUTS_NEAR_BEST + 1, n))
-        shown = [*np.linspace(0, n - 1, CUTS_SPREAD).astype(int).tolist(), *near]
+        spread = np.linspace(0, n - 1, n if n <= MOST_CUTS else CUTS_SPREAD).round().astype(int).tolist()
+        shown = sorted({*spread, *near})
         text = f"{n:,} {'cut leaves' if n == 1 else 'cuts leave'} {self.least_side(cuts.rule)} on each side"
-        text += "; some are shown:" if n > MOST_ROWS else ":"
+        text += f"; {len(shown)} are shown:" if len(shown) < n else ":"
         size = "weight" if self.is_weighted else "rows"
         header = ["cut", f"{size} below", f"{size} above", "gain"]
-        blocks: list[Block] = [Paragraph(text), cut_table(header, n, row, [best], shown=shown)]
+        blocks: list[Block] = [Paragraph(text), Table(header, list(map(row, shown)), [shown.index(best)])]
         if tied.sum() > 1:
             blocks.append(
                 Paragraph(f"{tied.sum():,} cuts tie for the largest gain, and the lowest is taken.")

@@ -207,4 +207,4 @@ def _table(table: Table) -> str:
     too_wide = sum(min(size, WIDEST_CELL) + 3 for size in widths) > LINE_WIDTH
     # Never enlarged: the estimate of its width is rough.
     fit = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
-    return f"{fit}{{%\n{tabular}}}" if too_wide else tabular
+    return (f"{fit}{{%\n{tabular}}}" if too_wide else tabular) + r"\medskip"

@@ -10,9 +10,10 @@ from trees.common.pruning.cost_complexity import CostComplexity, weakest_links
 from trees.common.pruning.method import ROUNDING, Context
 from trees.common.pruning.risk import training_risk
 from trees.common.text import count, size_text
-from trees.explain.decisions import Effect, method_of
+from trees.explain.decisions import Effect
 from trees.explain.document import Section, html
 from trees.explain.node import NodeExplanation
+from trees.explain.pruning_methods import method_of
 from trees.explain.wording import heading, number
 from trees.plot.cards import Painter, Role
 from trees.plot.drawing import Picture, picture
