@@ -16,7 +16,11 @@ def test_cutting_keeps_the_other_ids_and_the_original():
     cut = model.cut(1)
     assert cut.tree_.to_frame().node.tolist() == [0, 1, 2, 3, 6, 7]
     assert (cut.tree_[1].stop_reason, cut.tree_[1].prediction) == ("by_hand", "no")
-    assert model.tree_.n_leaves == 5
+    assert (model.tree_.n_leaves, model.cut(1, 3).tree_.n_leaves, model.cut([1, 3]).tree_.n_leaves) == (
+        5,
+        3,
+        3,
+    )
     assert model.prune_where(lambda node: node.feature == "humidity").to_text() == cut.to_text()
     with pytest.raises(ValueError, match="no node 4"):
         cut.cut(4)
@@ -120,6 +124,7 @@ def test_totals_equal_grouping_by_leaf():
     assert totals.cost[by_leaf.size().index].tolist() == by_leaf.cost.sum().tolist()
     assert totals.n[by_leaf.size().index].tolist() == by_leaf.size().tolist()
     assert totals["island=Dream"][0] == (X.island == "Dream").sum()
+    assert model.node_totals(X, list(range(len(X)))).iloc[0, 1] == sum(range(len(X)))
     assert model.node_totals(X).columns.tolist() == ["n"]
     with pytest.raises(ValueError, match="Did you mean 'cost'"):
         model.node_totals(table, "cots")

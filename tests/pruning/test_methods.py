@@ -232,7 +232,10 @@ def test_a_very_deep_tree():
         (lambda m, X, y: m.prune(cp=0.1), "cp is rpart's"),
         (lambda m, X, y: m.prune("pessimistic", cp=0.1), "either"),
         (lambda m, X, y: clone(m).prune("pessimistic"), "not fitted"),
-        (lambda m, X, y: clone(m).set_params(pruning="reduced_error").fit(X[1:3], y[1:3]), "holds none"),
+        (
+            lambda m, X, y: clone(m).set_params(pruning="reduced_error").fit(X[1:3], y[1:3]),
+            "none can be held out",
+        ),
     ],
 )
 def test_mistakes_are_explained(call, message):

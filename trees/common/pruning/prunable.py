@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -105,7 +105,7 @@ class Prunable:
             if method is not None or options:
                 raise ValueError("Give either a pruning method or cp. For both, call prune twice.")
             return self._pruned_at(cp)
-        if method is None:
+        if method is None or isinstance(method, float):
             raise ValueError(f"Say how to prune: cp=..., or one of {', '.join(map(repr, METHODS))}.")
         method = with_options(method, options)
         methods, context = as_methods(method, self._classifies), Context(self)
@@ -142,11 +142,11 @@ class Prunable:
         with job(_size(tree, context), self.n_jobs):
             return method.path(tree, context)
 
-    def cut(self: Model, *nodes: int) -> Model:  # type: ignore[misc]
+    def cut(self: Model, *nodes: int | Sequence[int]) -> Model:  # type: ignore[misc]
         """A model in which the nodes of these ids are leaves."""
         tree = self._fitted_tree()
         where = np.zeros(len(tree), bool)
-        where[[_node(tree, node).position for node in nodes]] = True
+        where[[_node(tree, node).position for each in nodes for node in as_list(each)]] = True
         return _edited(self, tree.cut(where, Stop.BY_HAND))
 
     def prune_where(self: Model, predicate: Callable[[Node], object]) -> Model:  # type: ignore[misc]
@@ -206,7 +206,7 @@ class Prunable:
         with job(_size(tree, context), self.n_jobs):
             return _edited(self, force_split(at, column, given, context, repeated))
 
-    def node_totals(self: Model, X: Any, columns: Any = ()) -> pd.DataFrame:  # type: ignore[misc]
+    def node_totals(self: Model, X: Any, columns: Any = None) -> pd.DataFrame:  # type: ignore[misc]
         """For each node, in pre-order, the number `n` of the rows of X that reach it, and sums over them.
 
         `columns` is a name or a list of names in X, or a Series, array or DataFrame with a row for each of
@@ -219,9 +219,7 @@ class Prunable:
         """
         tree = self._fitted_tree()
         values = tree.schema.encode(X)
-        frame = (
-            pd.get_dummies(_columns(as_frame(X), columns), prefix_sep="=") if len(columns) else pd.DataFrame()
-        )
+        frame = pd.DataFrame() if columns is None else _columns(as_frame(X), columns)
         numbers = [as_numbers(column) for _, column in frame.items()]
         summands = np.array([np.ones(values.shape[1]), *numbers])
         with job(values.size, self.n_jobs):
@@ -239,8 +237,8 @@ def _node(tree: Tree, node: Any) -> Node:
 
 
 def _columns(X: pd.DataFrame, columns: Any) -> pd.DataFrame:
-    if isinstance(columns, str | list | tuple):
-        names = [columns] if isinstance(columns, str) else list(columns)
+    names = as_list(columns)
+    if all(isinstance(name, str) for name in names):
         for name in names:
             if name not in X.columns:
                 raise ValueError(no_such_column(name, X.columns))
@@ -254,4 +252,4 @@ def _columns(X: pd.DataFrame, columns: Any) -> pd.DataFrame:
     for name, column in frame.items():
         if column.dtype.kind in "Mmc":
             raise ValueError(f"Column {name!r} holds {column.dtype}, which cannot be added up. Convert it.")
-    return frame
+    return pd.get_dummies(frame, prefix_sep="=") if frame.columns.size else frame

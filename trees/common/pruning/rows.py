@@ -19,12 +19,13 @@ def hold_out(table: Table, fraction: float, random_state: Any) -> tuple[Table, T
     strata = table.y[rows] if table.n_classes else np.zeros(len(rows))
     order = strata.argsort(kind="stable")
     is_due = np.diff(np.floor(np.arange(len(rows) + 1) * fraction + SAME_SUMS)) > 0
-    is_due[np.unique(strata[order], return_index=True)[1]] = False
-    held = np.isin(np.arange(table.n_rows), rows[order[is_due]])
+    spare = np.setdiff1d(np.arange(len(rows)), np.unique(strata[order], return_index=True)[1])
+    chosen = spare[is_due[spare]] if is_due[spare].any() else spare[-1:]
+    held = np.isin(np.arange(table.n_rows), rows[order[chosen]])
     if len(rows) > 1 and not held.any():
         raise ValueError(
-            f"validation_fraction={fraction:g} holds none of the {len(rows)} rows out for pruning. "
-            "Raise it, or use a method that needs no held-out rows."
+            f"Each of the {len(rows)} rows is alone in its class, so none can be held out for pruning. "
+            "Use a method that needs no held-out rows."
         )
     return table.without(held, "a place in the held-out pruning set"), table.take(np.flatnonzero(held))
 
