@@ -1,3 +1,4 @@
+from . import classroom as classroom
 from . import datasets as datasets
 from . import plot as plot
 from . import plugins as plugins

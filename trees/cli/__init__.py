@@ -18,6 +18,9 @@ COMMANDS = {
     "fit": "Grow one tree and print it.",
     "plot": "Draw a tree, or a plot about it.",
     "predict": "Apply a saved model to a table.",
+    "homework": "Set each student different questions to work by hand.",
+    "mark": "Mark the answer sheets of a homework.",
+    "assignment": "Start a programming assignment, or check a solution.",
 }
 
 

@@ -1,0 +1,14 @@
+"""Homework that differs for each student, its marking, and programming assignments that check themselves.
+
+`topics` turn a table from `sources` into an exercise by reading a real fit. `homework` writes the sheets, the
+keys and a `scheme` of plain data, and `marking` holds the sheets that come back against that scheme.
+"""
+
+from trees.classroom.assignments import ASSIGNMENTS
+from trees.classroom.checker import check
+from trees.classroom.homework import Homework
+from trees.classroom.marking import Marks, mark
+from trees.classroom.roster import Student, read_roster
+from trees.classroom.topics import TOPICS
+
+__all__ = ["ASSIGNMENTS", "TOPICS", "Homework", "Marks", "Student", "check", "mark", "read_roster"]

@@ -1,0 +1,104 @@
+"""Who is in the class."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from trees.common.names import listing, no_such_column
+from trees.reading.cells import tidy
+from trees.reading.formats import csv_grid, decode, excel_grid, find_separator
+
+# Headings, as letters only, in order of preference.
+ID_HEADINGS = ("studentid", "studentnumber", "idnumber", "id", "student", "username", "email", "emailaddress")
+NAME_HEADINGS = ("name", "fullname", "studentname", "student")
+NAME_PARTS = ("firstname", "givenname", "lastname", "surname", "familyname")
+LONGEST_FOLDER = 60
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # on Windows
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
+
+    @property
+    def folder(self) -> str:
+        """The id as a file name that is safe on every system, and still tells students apart."""
+        safe = re.sub(r"[^\w.@-]+", "_", self.id)[:LONGEST_FOLDER].strip(".-")
+        if safe == self.id and not _RESERVED.match(safe):
+            return safe
+        return f"{safe.replace('.', '_') or 'id'}-{hashlib.sha256(self.id.encode()).hexdigest()[:8]}"
+
+
+def as_students(roster: Iterable[Student | str]) -> list[Student]:
+    """Students from ids, checked: at least one, none blank and none twice."""
+    if isinstance(roster, str | os.PathLike):
+        raise TypeError("roster must be a list of ids or students. For a file, pass read_roster(path).")
+    students: dict[str, Student] = {}
+    for each in roster:
+        given = each if isinstance(each, Student) else Student(each)
+        student = Student(tidy(str(given.id)), given.name)
+        if not student.id:
+            raise ValueError("A student's id is blank.")
+        if students.setdefault(student.id.casefold(), student) is not student:
+            raise ValueError(f"The roster has {student.id!r} twice. Each student needs an id of their own.")
+    if not students:
+        raise ValueError("The roster has no students.")
+    return list(students.values())
+
+
+def read_roster(
+    path: str | os.PathLike[str], id_column: str | None = None, encoding: str | None = None
+) -> list[Student]:
+    """The students in a CSV or Excel file with a column of ids, or in a plain list with one on each line.
+
+    Ids stay text, so 007 keeps its zeros. Names are taken too if a column holds them.
+    """
+    content = Path(path).expanduser().read_bytes()
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        grid = excel_grid(content, None, [])
+    elif (text := decode(content, encoding)).strip():
+        grid = csv_grid(text, find_separator(text))
+    else:
+        raise ValueError("The roster has no students.")
+    rows = {number: list(map(tidy, row)) for number, *row in grid.fillna("").itertuples()}
+    rows = {number: row for number, row in rows.items() if any(row)}
+    if not rows:
+        raise ValueError("The roster has no students.")
+
+    header = rows[min(rows)]
+    column = _id_column(header, id_column)
+    if column is None:
+        return as_students(row[0] for row in rows.values())
+    del rows[min(rows)]
+    if blank := [number for number, row in rows.items() if not row[column]]:
+        raise ValueError(f"The roster has no {header[column]!r} in row {listing(blank, most=3)}.")
+    names = [j for j in _find(header, NAME_HEADINGS) if j != column][:1] or _find(header, NAME_PARTS)
+    return as_students(Student(row[column], " ".join(row[j] for j in names).strip()) for row in rows.values())
+
+
+def _find(header: list[str], headings: Iterable[str]) -> list[int]:
+    letters = [re.sub(r"[\W_]", "", heading.casefold()) for heading in header]
+    return [letters.index(heading) for heading in headings if heading in letters]
+
+
+def _id_column(header: list[str], given: str | None) -> int | None:
+    """The place of the ids; None in a plain list, which has no header."""
+    if given is not None:
+        if given not in header:
+            raise ValueError(no_such_column(given, header))
+        return header.index(given)
+    if found := _find(header, ID_HEADINGS + NAME_HEADINGS):
+        return found[0]
+    if any(header[1:]):
+        raise ValueError(
+            f"The roster's first row ({listing(header)}) has no heading 'id'. Add one, or pass "
+            "`id_column=HEADING`."
+        )
+    return None
