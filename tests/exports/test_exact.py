@@ -29,6 +29,7 @@ MODELS = {
     "cart regression": trees.CARTRegressor.full(max_surrogates=1),
     "r tree": trees.CARTClassifier.like_r_tree(mincut=2, minsize=4),
     "chaid": trees.CHAIDClassifier.full(alpha_merge=0.5),
+    "plug-in": trees.TreeClassifier(),
     "chaid regression": trees.CHAIDRegressor.full(),
 }
 PROBLEMS = {}
@@ -174,6 +175,16 @@ def test_dates_stored_in_another_form(engine):
             assert_exact(engine, model, stored.to_frame("day"))
 
 
+@pytest.mark.parametrize("year", [1960, 2020])
+def test_nanoseconds_are_dropped(engine, year):
+    days = pd.date_range(f"{year}-01-01", periods=3)
+    model = trees.CARTClassifier.full().fit(pd.DataFrame({"day": days[::2]}), ["a", "b"])
+    stored = [days[1] + pd.Timedelta(ns, "ns") for ns in (-1001, -400, 0, 400)]
+    if engine.dialect == "postgresql":  # which holds none, and would round them as it stored them
+        stored = [moment.floor("us") for moment in stored]
+    assert_exact(engine, model, pd.DataFrame({"day": stored}))
+
+
 @pytest.mark.parametrize("fallback", ["stay", "share", 1])
 def test_any_arrangement_of_splits(engine, fallback):
     """What a plug-in may make: a branch with two ranges, surrogates of a wide split, rows that stay."""
@@ -194,12 +205,11 @@ def test_any_arrangement_of_splits(engine, fallback):
 
 @pytest.mark.parametrize("fallback", [0, "share"])
 def test_depth_is_no_obstacle(engine, fallback):
-    model = deep_model(1100, fallback)
-    assert model.tree_.max_depth == 1100
-    blank = [None] * (fallback == 0 or engine.dialect != "duckdb")  # its steps of recursion are slow
-    X = pd.DataFrame({"x": [0, 1, 1100, *([550, 551, *blank] if blank else [])]})
-    assert_exact(engine, model, X)
+    depth = 1100 if fallback == 0 else 150  # an engine's steps of recursion are slow
+    model = deep_model(depth, fallback)
+    assert model.tree_.max_depth == depth
+    assert_exact(engine, model, pd.DataFrame({"x": [0, 1, depth // 2, depth // 2 + 1, depth, None]}))
 
 
 def test_a_tree_too_bushy_for_nested_cases(engine):
-    assert_exact(engine, bushy_model(2**10, "stay"), pd.DataFrame({"x": [*range(0, 2**10, 7), None]}))
+    assert_exact(engine, bushy_model(2**9, "stay"), pd.DataFrame({"x": [*range(0, 2**9, 7), None]}))

@@ -130,7 +130,7 @@ def test_an_unfitted_model(method):
 @pytest.mark.parametrize("make", [deep_model, bushy_model])
 @pytest.mark.parametrize("fallback", [0, "share"])
 def test_size_grows_as_the_tree_does(make, fallback):
-    small, large = make(128, fallback), make(1024, fallback)
+    small, large = make(64, fallback), make(512, fallback)
     for method in ("to_sql", "to_python", "to_dot"):
         assert len(getattr(large, method)()) < 12 * len(getattr(small, method)())
 

@@ -23,6 +23,8 @@ MODELS = {
     "cart_regression": trees.CARTRegressor(max_surrogates=2, pruning=trees.pruning.MaxLeaves(4)),
     "r_tree": trees.CARTClassifier.like_r_tree(max_depth=2),
     "r_tree_regression": trees.CARTRegressor.like_r_tree(max_depth=2),
+    "plug_in": trees.TreeClassifier(trees.plugins.BestSplit(), max_depth=2),
+    "plug_in_regression": trees.TreeRegressor(max_depth=2),
     "chaid": trees.CHAIDClassifier(min_samples_split=20, min_samples_leaf=10),
     "chaid_regression": trees.CHAIDRegressor(min_samples_split=20, min_samples_leaf=10),
 }

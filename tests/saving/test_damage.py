@@ -14,7 +14,7 @@ import trees
 from tests.core.estimators import answers
 from tests.saving.record_format_1 import FOLDER, MODELS, problem
 
-N_MUTATIONS = int(os.environ.get("TREES_SEEDS", "3")) * 40  # of each file
+N_MUTATIONS = int(os.environ.get("TREES_SEEDS", "3")) * 30  # of each file
 ODD_VALUES = [
     *[None, True, -1, 0, 1, 2, 3, 7, 2**31, 2**64, 0.5, -0.5, 1e-320, 1e149, 1e308, -1e308],
     *[

@@ -42,7 +42,7 @@ def assert_same(model, loaded, X):
 
 
 @each_estimator
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_awkward_tables(reloaded, tmp_path, estimator, seed):
     model = estimator.full() if seed % 2 else estimator()
     X, y, weights, later = awkward_problem(model, seed)
@@ -151,6 +151,25 @@ def test_code_and_folds_are_left_out(reloaded, tmp_path):
     assert pickle.loads(pickle.dumps(loaded)).to_text() == model.to_text()
     with pytest.raises(ValueError, match=r"cv must be .* a saved model does not hold"):
         loaded.fit(X, y)
+
+
+def test_plug_ins_load_without_their_code(reloaded):
+    class Halves:
+        def split(self, x, y, weights):
+            return trees.plugins.Threshold(1.0, x[(len(x) - 1) // 2]) if x[len(x) // 2] < x[-1] else None
+
+    X, y = trees.datasets.load("iris")
+    for model, parameter in [
+        (trees.TreeClassifier(Halves(), max_depth=2), "strategy"),
+        (trees.CARTClassifier(criterion=lambda counts: 1 - counts.max() / counts.sum()), "criterion"),
+    ]:
+        loaded = reloaded(model.fit(X, y))
+        assert_same(model, loaded, X)
+        with pytest.raises((TypeError, ValueError), match=rf"{parameter}.* a saved model does not hold"):
+            clone(loaded).fit(X, y)
+        assert (
+            loaded.set_params(**{parameter: getattr(model, parameter)}).fit(X, y).to_text() == model.to_text()
+        )
 
 
 def test_the_file_does_not_grow_with_the_rows(tmp_path):

@@ -16,6 +16,7 @@ import pandas as pd
 
 from trees import datasets
 from trees.cli.messages import note
+from trees.common.files import refuse_to_overwrite
 from trees.common.names import listing
 from trees.common.parameters import suggestion
 from trees.common.text import count
@@ -110,8 +111,7 @@ class Data:
     def refuse_to_overwrite(self, *outputs: Path | None) -> None:
         """Stop a slip of the hand from replacing the data with the command's output."""
         for output in outputs:
-            if output and output.is_file() and Path(self.source).is_file() and output.samefile(self.source):
-                raise ValueError(f"{output} is the data itself. Choose another file for the output.")
+            refuse_to_overwrite(output, self.source)
 
     def _formula(self, table: pd.DataFrame) -> Any:
         if self.target is not None:

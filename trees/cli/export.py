@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from trees.cli.data_options import OUTPUT_FILE
 from trees.common.files import refuse_to_overwrite, write_text
 from trees.export.dialects import DIALECTS
 from trees.saving import load_model
@@ -30,7 +31,7 @@ _BY_SUFFIX = {".sql": "sql", ".py": "python", ".dot": "dot", ".gv": "dot", ".svg
     type=click.Choice(list(_FORMATS), case_sensitive=False),
     help="[default: by the name of the output, or else sql]",
 )
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write to this file.")
 @click.option("--dialect", metavar="|".join(DIALECTS), help="For SQL.  [default: sqlite]")
 @click.option("--table", metavar="NAME", help="The table that the SQL reads.  [default: data]")
 @click.option(

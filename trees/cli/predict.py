@@ -7,7 +7,7 @@ from typing import Any
 import click
 import pandas as pd
 
-from trees.cli.data_options import Data, file_options
+from trees.cli.data_options import OUTPUT_FILE, Data, file_options
 from trees.cli.messages import note
 from trees.common.feature import spell
 from trees.common.files import refuse_to_overwrite, write_bytes, write_text
@@ -25,7 +25,7 @@ _NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".json", ".arff", ".gz", ".zip"}
 @click.option(
     "--output",
     "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     help="Write a .csv, .tsv or .parquet file.",
 )
 @click.option("--probabilities", is_flag=True, help="Add a column for each class.")

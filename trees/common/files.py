@@ -30,7 +30,9 @@ def refuse_to_overwrite(output: str | os.PathLike[str] | None, *inputs: str | os
     target = None if output is None else Path(output).expanduser()
     for source in (Path(each).expanduser() for each in inputs):
         if target is not None and target.is_file() and source.is_file() and target.samefile(source):
-            raise ValueError(f"{output} is also an input. Choose another file for the output.")
+            raise ValueError(
+                f"{output} is the data itself, or another input. Choose another file for the output."
+            )
 
 
 def _replace(target: Path, content: bytes) -> None:

@@ -104,7 +104,10 @@ class DuckDB(Dialect):
         " THEN regexp_replace(CAST({0} AS TEXT), '[.]0$', '') ELSE CAST({0} AS TEXT) END",
         "code": "TRY_CAST({0} AS DOUBLE)",
         "date": "CASE WHEN typeof({0}) = 'TIMESTAMP WITH TIME ZONE'"
-        " THEN make_timestamp(epoch_us(CAST({0} AS TIMESTAMPTZ))) ELSE CAST({0} AS TIMESTAMP) END",
+        " THEN make_timestamp(epoch_us(CAST({0} AS TIMESTAMPTZ)))"
+        # A cast would round nanoseconds, which a model drops.
+        " WHEN typeof({0}) = 'TIMESTAMP_NS' THEN CAST(left(CAST({0} AS TEXT), 26) AS TIMESTAMP)"
+        " ELSE CAST({0} AS TIMESTAMP) END",
     }
 
     def number(self, value: float) -> str:
