@@ -20,6 +20,7 @@ from .id3 import ID3Classifier as ID3Classifier
 from .plugins import TreeClassifier as TreeClassifier
 from .plugins import TreeRegressor as TreeRegressor
 from .reading import read_table as read_table
+from .rules import RuleClassifier as RuleClassifier
 from .rules import RuleSet as RuleSet
 from .saving import load_model as load_model
 

@@ -47,3 +47,25 @@ def _response(rules: Sequence[Rule], code: int | None) -> Floats:
         return np.where(support > 0, [rule.tally.sums[MEAN] for rule in rules], np.nan)
     shares: Floats = np.array([rule.tally.sums[code] for rule in rules]) / support
     return shares
+
+
+def gains_document(table: pd.DataFrame, target: Feature, rows: str) -> Document:
+    """The main columns of a gains table, for print. `rows` says which rows it counts."""
+    percent, times = "{:.1%}".format, "{:.2f}".format
+    columns: dict[str, tuple[str, Callable[[Any], str]]] = {
+        "rule": ("Rule", lambda number: str(number or "")),
+        "support": ("Rows", amount),
+        "hits": ("Hits", amount),
+        "response": ("Response", percent),
+        "mean": ("Mean", figure),
+        "lift": ("Lift", times),
+        "cumulative_coverage": ("Rows so far", percent),
+        "cumulative_gain": ("Hits so far", percent),
+        "cumulative_mean": ("Mean so far", figure),
+        "cumulative_lift": ("Lift so far", times),
+        "conditions": ("If", str),
+    }
+    cells = {heading: table[name].map(show) for name, (heading, show) in columns.items() if name in table}
+    subject = target.name if target.is_numeric else f"{target.name} = {spell(table.attrs['label'])}"
+    body = Table(list(cells), list(zip(*cells.values(), strict=True)))
+    return Document(f"Gains for {subject}, on the {rows} rows", [body])

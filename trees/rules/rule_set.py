@@ -18,12 +18,13 @@ from trees.common.feature import Feature, spell
 from trees.common.files import write_text
 from trees.common.jobs import job
 from trees.common.names import listing
-from trees.common.parameters import check_choice, check_number, check_whole
+from trees.common.parameters import check_choice, check_flag, check_number, check_whole
 from trees.common.table import Table, encode_like, target_column
 from trees.common.text import count, one_line
 from trees.common.voting import Voting
 from trees.explain.document import Document, Paragraph
-from trees.rules import formats, quinlan
+from trees.export.query import Query
+from trees.rules import exports, formats, quinlan
 from trees.rules.conditions import Conditions, first_match, narrowed, shown_truly
 from trees.rules.gains import gains_table
 from trees.rules.rule import Rule
@@ -52,7 +53,7 @@ class RuleSet(Sequence[Rule]):
 
     rules: tuple[Rule, ...]
     rest: Rule  # a list's default; for a tree, the rows that end in no leaf
-    classes: NDArray[Any] | None  # as a model's `classes_`; None for a numeric target
+    classes: Ints | None  # the positions of a model's `classes_` among the target's levels; None for a number
     origin: str  # where the rules come from, in words
     voting: Voting
     model: Any = None  # the tree's model, while the set is whole
@@ -80,12 +81,12 @@ class RuleSet(Sequence[Rule]):
         origin = f"one for each leaf of the {model.algorithm} tree"
         # A copy, so that fitting the model again leaves the rules as they are.
         return cls(
-            tuple(rules), rest, getattr(model, "classes_", None), origin, tree.voting, copy.copy(model)
+            tuple(rules), rest, getattr(model, "_class_columns", None), origin, tree.voting, copy.copy(model)
         )
 
     @classmethod
     def of_list(
-        cls, rules: Sequence[tuple[Conditions, int]], default: int, table: Table, classes: Any, origin: str
+        cls, rules: Sequence[tuple[Conditions, int]], default: int, table: Table, classes: Ints, origin: str
     ) -> "RuleSet":
         """An ordered list of conditions and encoded classes, with its figures on a table."""
         schema, whole = table.schema, tally_of_all(table)
@@ -120,6 +121,13 @@ class RuleSet(Sequence[Rule]):
     @property
     def target(self) -> Feature:
         return self.rest.target
+
+    @property
+    def labels(self) -> NDArray[Any]:
+        """The classes, as a model's `classes_`; none for a numeric target."""
+        labels = [] if self.classes is None else [self.target.levels[k] for k in self.classes]
+        plain = len(set(map(type, labels))) == 1 and isinstance(labels[0], int | float)
+        return np.array(labels) if plain else np.fromiter(labels, dtype=object)
 
     @property
     def n_conditions(self) -> int:
@@ -203,9 +211,8 @@ class RuleSet(Sequence[Rule]):
             raise ValueError(f"simplify needs classes, and {self.target.name!r} is a number. Prune instead.")
         check_number("confidence_factor", confidence_factor, above=0, below=1)
         table = encode_like(self.schema, self.target, X, y, sample_weight).without_weightless_rows()
-        known = [self.target.code(label) for label in self.classes.tolist()]
-        table = table.without(~np.isin(table.y, known), "a class that training lacked")
-        least = min(1.0, self.rest.whole.weight / self.rest.whole.n)  # a case, or less if weights are small
+        table = table.without(~np.isin(table.y, self.classes), "a class that training lacked")
+        least = _one_case(self.rest.whole)
         paths = [(rule.conditions, int(rule.answer)) for rule in self if rule.support >= least]
         if len(paths) * table.n_rows > MOST_SIMPLIFIED:
             raise ValueError(
@@ -255,11 +262,29 @@ class RuleSet(Sequence[Rule]):
         """The class or the number of each row."""
         if self.model is not None:
             return np.asarray(self.model.predict(X))
-        answers: NDArray[Any] = np.array([rule.answer for rule in (*self, self.rest)])
+        answers: NDArray[Any] = np.array([rule.answer for rule in self._listed])
         if self.classes is not None:
-            position = {self.target.code(label): i for i, label in enumerate(self.classes.tolist())}
-            answers = self.classes.take([position[answer] for answer in answers])
-        return np.take(answers, self._deciding(self.schema.encode(X)))
+            answers = self.labels.take((answers[:, np.newaxis] == self.classes).argmax(axis=1))
+        return np.asarray(answers[self._deciding(self.schema.encode(X))])
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each class, in the order of `labels`.
+
+        In a list these are the class counts of the row's rule, plus one case: half of the rule's own class,
+        and half shared out as all the rows are.
+        """
+        if self.model is not None and self.classes is not None:
+            return np.asarray(self.model.predict_proba(X))
+        return self._probabilities().take(self._deciding(self.schema.encode(X)), axis=0)
+
+    def _probabilities(self) -> Floats:
+        if self.classes is None:
+            raise ValueError(f"{self.target.name!r} is a number, so there are no probabilities.")
+        whole = self.rest.whole
+        counts = np.array([rule.tally.sums for rule in self._listed]) / _one_case(whole)
+        counts += whole.sums / whole.weight / 2
+        counts[np.arange(len(counts)), [int(rule.answer) for rule in self._listed]] += 1 / 2
+        return np.asarray(counts[:, self.classes] / counts.sum(axis=1, keepdims=True))
 
     def _table(self, X: Any, y: Any, sample_weight: Any) -> Table:
         """Rows to measure on. Those of a class that training lacked stay in, as errors."""
@@ -367,11 +392,39 @@ class RuleSet(Sequence[Rule]):
         frame = self.to_frame() if X is None else self.evaluate(X, y)
         return _written(path, formats.as_json(heading, self._listed, frame))
 
+    def to_sql(
+        self,
+        table: str | Sequence[str] = "data",
+        dialect: str = "sqlite",
+        *,
+        probabilities: bool = False,
+        keep: str | Sequence[str] = (),
+    ) -> str:
+        """A SELECT whose column `prediction` equals `predict`. The options are those of `model.to_sql`."""
+        if self.model is not None:
+            return str(self.model.to_sql(table, dialect, probabilities=probabilities, keep=keep))
+        return exports.as_sql(self._listed, Query(dialect, table, keep), self._exported(probabilities))
+
+    def to_python(self, *, probabilities: bool = False) -> str:
+        """The source of a standalone module with `predict(row)`, and on request `predict_proba(row)`."""
+        if self.model is not None:
+            return str(self.model.to_python(probabilities=probabilities))
+        return exports.as_python(self._listed, self._heading, self._exported(probabilities))
+
+    def _exported(self, probabilities: bool) -> exports.Probabilities | None:
+        check_flag("probabilities", probabilities)
+        return (self.labels.tolist(), self._probabilities()) if probabilities else None
+
     def __str__(self) -> str:
         return self.to_text()
 
     def __repr__(self) -> str:
         return self.to_text(max_rules=MOST_RULES_SHOWN)
+
+
+def _one_case(whole: Tally) -> float:
+    """The weight that counts as a case: 1, or a row's mean weight if that is less."""
+    return min(1.0, whole.weight / whole.n)
 
 
 def _written(path: Path | None, text: str) -> str:

@@ -1,0 +1,1 @@
+"""How `RuleClassifier` learns its list: a forest proposes rules, and a local search keeps the best."""

@@ -1,0 +1,153 @@
+"""Local search for the ordered list that earns most, less a price for each condition."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from trees.common.arrays import Bools, Floats, Ints
+from trees.common.node import Node
+from trees.common.tree import Tree
+from trees.rules.learning.pool import Pool
+
+ROUNDING = 1e-7  # of a case; earnings this close are equal
+PATIENCE = 6  # a tree's turn ends when this many of its paths in a row are refused
+BEYOND_CHANCE = 8.0  # see `_is_worth_keeping`
+WORK_OF_A_ROW = 3  # that a step does not score, against 1 for each cell that it does
+WORK_OF_A_STEP = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    tests: list[int]
+    code: int  # its class
+    covers: Bools
+
+
+class DecisionList:
+    """A list under improvement. A row earns `worth[class, row]` for the class that the list gives it."""
+
+    def __init__(self, pool: Pool, worth: Floats, max_conditions: float) -> None:
+        self.pool, self.worth, self.max_conditions = pool, worth, max_conditions
+        self.entries: list[Entry] = []
+        self.default = int(worth.sum(axis=1).argmax())
+        self.first = np.zeros(pool.n_rows, np.int32)  # the place of the entry that decides each row
+        self.earned = worth[self.default].copy()
+        self.work = 0  # a measure of the time spent that is the same on every machine
+
+    def learn_from(self, tree: Tree, ends: Ints, price: float) -> None:
+        """Offer the paths to the nodes where the list has most to gain. `ends` has the node of each row."""
+        own = (np.bincount(ends, worth - self.earned, len(tree)) for worth in self.worth)
+        gains = np.array([tree.sum_below(np.asarray(amounts, float)) for amounts in own]).round(7)
+        best = gains.max(axis=0)
+        overlaps, n_refused = np.zeros(len(tree), bool), 0
+        for at in np.argsort(-best, kind="stable").tolist():
+            if best[at] < price / 2 or n_refused == PATIENCE:
+                return
+            if not overlaps[at]:
+                path = Node(tree, at).path
+                overlaps[[node.position for node in path] + tree.positions(top=at)] = True
+                tests = dict.fromkeys(self.pool.nearest(node.condition) for node in path)
+                taken = self.offer([t for t in tests if t is not None], int(gains[:, at].argmax()), price)
+                n_refused = 0 if taken else n_refused + 1
+
+    def polish(self, price: float) -> None:
+        """Take each rule out and offer it again, since the others have changed around it."""
+        for entry in self.entries.copy():
+            if entry in self.entries:
+                self._remove(self.entries.index(entry))
+                self.offer(entry.tests, entry.code, price)
+        self._end_with(len(self.entries), int((self.worth @ (self.first == len(self.entries))).argmax()))
+
+    def offer(self, tests: list[int], code: int, price: float) -> bool:
+        """Improve a rule's place and tests by turns. Put it in the list, and say so, if it is worth that."""
+        gains = self.worth[code] - self.earned
+        room = self.max_conditions - sum(len(entry.tests) for entry in self.entries)
+        while True:
+            n_failed = np.zeros(self.pool.n_rows, np.min_scalar_type(len(tests)))
+            for test in tests:
+                n_failed += self.pool.fails(test).view(np.uint8)
+            covered = np.flatnonzero(n_failed == 0)
+            place = self._best_place(covered, gains)
+            near = np.flatnonzero((n_failed <= 1) & (self.first >= place))
+            better = self._better_tests(tests, near, gains.take(near), price, room)
+            if better is None:
+                break
+            tests = better
+        if not self._is_worth_keeping(tests, gains[covered[self.first[covered] >= place]], price):
+            return False
+        if tests:
+            self._insert(place, Entry(tests, code, n_failed == 0))
+        else:
+            self._end_with(place, code)
+        return True
+
+    def _best_place(self, covered: Ints, gains: Floats) -> int:
+        """The last of the places at which a rule gains most. There it takes the rows of all later rules."""
+        by_rule = np.bincount(self.first.take(covered), gains.take(covered), len(self.entries) + 1)
+        return len(self.entries) - _first_best(by_rule[::-1].cumsum())
+
+    def _better_tests(
+        self, tests: list[int], near: Ints, gains: Floats, price: float, room: float
+    ) -> list[int] | None:
+        """The best change of one test, by dropping, adding or replacing it; None if none pays.
+
+        `near` holds the rows that fail at most one test, which are all that such a change can affect.
+        """
+        self.work += WORK_OF_A_STEP + WORK_OF_A_ROW * self.pool.n_rows + len(near) * self.pool.n_features
+        near, gains = near[gains != 0], gains[gains != 0]
+        failed = np.zeros(len(near), np.int64)  # which test, counted from 1
+        for i, test in enumerate(tests, 1):
+            failed += i * self.pool.fails(test).take(near)
+        totals = np.bincount(failed, gains, len(tests) + 1)
+        refunds = price * self.pool.sizes[tests]
+        by_dropping = totals[1:] + refunds
+        if len(tests) > room or (by_dropping > refunds / 2).any():  # no need to score the whole pool
+            out = _first_best(by_dropping)
+            return tests[:out] + tests[out + 1 :]
+
+        # The profit of each change, indexed by [test put in, test taken out], each from 1, with 0 for none.
+        sums = self.pool.sums(near, gains, failed, len(tests) + 1)
+        sums[:, 1:] += sums[:, :1] + refunds
+        changes = np.vstack([np.append(0, by_dropping), sums - totals[0] - price * self.pool.sizes[:, None]])
+        if len(tests) == room:
+            changes[:, 0] = 0
+        new, out = divmod(_first_best(changes), len(tests) + 1)
+        if new == out == 0:
+            return None
+        return [test for i, test in enumerate(tests, 1) if i != out] + [new - 1] * (new > 0)
+
+    def _is_worth_keeping(self, tests: list[int], gains: Floats, price: float) -> bool:
+        """Whether a rule pays for its tests, and gains more than a search finds in noise.
+
+        Where classes are mixed at random, some rule always gains a few standard deviations, and more with
+        each test. The rows that it loses measure that deviation, so a rule that loses none always passes.
+        """
+        size, losses = self.pool.sizes[tests].sum(), gains[gains < 0]
+        by_chance = math.sqrt(BEYOND_CHANCE * size * np.square(losses).sum())
+        return bool(gains.sum() > max(price * size, by_chance) + ROUNDING)
+
+    def _insert(self, place: int, entry: Entry) -> None:
+        later = self.first >= place
+        taken = np.flatnonzero(entry.covers & later)
+        self.first += later
+        self.first[taken], self.earned[taken] = place, self.worth[entry.code].take(taken)
+        self.entries.insert(place, entry)
+
+    def _remove(self, place: int) -> None:
+        rows = np.flatnonzero(self.first == place)
+        del self.entries[place]
+        self.first -= self.first > place
+        later = self.entries[place:]
+        steps = np.array([*(entry.covers.take(rows) for entry in later), np.ones(len(rows), bool)]).argmax(0)
+        codes = np.array([*(entry.code for entry in later), self.default])
+        self.first[rows], self.earned[rows] = place + steps, self.worth[codes[steps], rows]
+
+    def _end_with(self, place: int, default: int) -> None:
+        del self.entries[place:]
+        rows = self.first >= place
+        self.default, self.first[rows], self.earned[rows] = default, place, self.worth[default, rows]
+
+
+def _first_best(profits: Floats) -> int:
+    return int((profits >= profits.max() - ROUNDING).argmax())
