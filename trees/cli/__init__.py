@@ -21,6 +21,7 @@ COMMANDS = {
     "homework": "Set each student different questions to work by hand.",
     "mark": "Mark the answer sheets of a homework.",
     "assignment": "Start a programming assignment, or check a solution.",
+    "rules": "Print a tree's rules or gains, or learn a short list of rules.",
 }
 
 

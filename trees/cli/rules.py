@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
 import trees
 from trees.cli.data_options import Data, Problem, data_options
@@ -15,6 +14,7 @@ from trees.common.files import write_text
 from trees.export.dialects import DIALECTS
 from trees.reading import find_column
 from trees.rules import RuleClassifier, RuleSet, formats
+from trees.rules.gains import gains_document
 
 SUFFIXES = {".md": "markdown", ".csv": "csv", ".json": "json", ".sql": "sql", ".py": "python"}
 FORMATS = ("text", *SUFFIXES.values(), "query")
@@ -68,7 +68,11 @@ def command(data: Data, recipe: Recipe, form: str | None, output: str | None, **
         model, rules = _learnt(problem, recipe, options)
     rules = _chosen(rules, options)
     held_out = {} if options["test"] is None else _held_out(data, options["test"], model, rules)
-    text = _gains(rules, form, options, held_out) if options["gains"] else _written(rules, form, options, held_out)
+    text = (
+        _gains(rules, form, options, held_out)
+        if options["gains"]
+        else _written(rules, form, options, held_out)
+    )
     text = text.rstrip("\n") + "\n"
     if options["save"] is not None:
         model.save(options["save"])
@@ -136,7 +140,7 @@ def _written(rules: RuleSet, form: str, options: dict[str, Any], held_out: HeldO
 
 
 def _gains(rules: RuleSet, form: str, options: dict[str, Any], held_out: HeldOut) -> str:
-    table: pd.DataFrame = rules.gains(options["label"], **held_out)
+    table = rules.gains(options["label"], **held_out)
     if form == "csv":
         return formats.as_csv(table)
     document = gains_document(table, rules.target, "held-out" if held_out else "training")

@@ -20,6 +20,8 @@ from trees.common.table import encode_table
 from trees.rules.learning.learn import learn
 from trees.rules.rule_set import RuleSet
 
+ORIGIN = "learnt by RuleClassifier"
+
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
     """A short ordered list of rules that predicts about as well as the trees it is drawn from.
@@ -93,7 +95,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             classes = table.sorted_classes()
             table = table.without_weightless_rows()
             rules, default = learn(table, self.n_trees, limits, self.condition_cost, most, random)
-        self._adopt(RuleSet.of_list(rules, default, table, classes, "learnt by RuleClassifier"))
+        self._adopt(RuleSet.of_list(rules, default, table, classes, ORIGIN))
         return self
 
     def _adopt(self, rules: RuleSet) -> None:

@@ -19,7 +19,9 @@ def as_sql(rules: Sequence[Rule], query: Query, probabilities: Probabilities | N
     premises = [_all_of(list(map(query.condition, rule.conditions))) for rule in rules[:-1]]
 
     def case(answers: list[str]) -> str:
-        whens = [f"  WHEN {premise} THEN {answer}" for premise, answer in zip(premises, answers, strict=False)]
+        whens = [
+            f"  WHEN {premise} THEN {answer}" for premise, answer in zip(premises, answers, strict=False)
+        ]
         return "\n".join(["CASE", *whens, f"  ELSE {answers[-1]}", "END"]) if whens else answers[-1]
 
     target = rules[-1].target

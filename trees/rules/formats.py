@@ -86,7 +86,8 @@ def as_csv(frame: pd.DataFrame) -> str:
     def as_text(cell: Any) -> Any:  # a spreadsheet would run a cell that starts like a formula
         return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith((*"=+-@",)) else cell
 
-    frame = frame.assign(**{name: frame[name].map(as_text) for name in ("conditions", "prediction")})
+    worded = frame.columns.intersection(["conditions", "prediction"])
+    frame = frame.assign(**{name: frame[name].map(as_text) for name in worded})
     return str(frame.to_csv(index=False, lineterminator="\n"))
 
 

@@ -1,12 +1,16 @@
 """The gains and lift table: how much of a class is reached by taking the richest rules first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from trees.common.arrays import Floats
 from trees.common.batch import MEAN
+from trees.common.feature import Feature, spell
+from trees.common.text import amount, figure
+from trees.explain.document import Document, Table
 from trees.rules.formats import identities
 from trees.rules.rule import Rule
 

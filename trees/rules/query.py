@@ -3,6 +3,7 @@
 import keyword
 import math
 
+import numpy as np
 import pandas as pd
 
 from trees.common.columns import Schema
@@ -23,11 +24,10 @@ def _test(condition: Condition) -> str:
         return _level_test(name, condition)
     if condition.codes == ():
         return f"{name}.isna()" if condition.missing else f"{name} in []"
-    tests = []
-    if lower := condition.lower:
-        tests.append(f"{name} {'>=' if lower.strict else '>'} {_threshold(lower)}")
-    if upper := condition.upper:
-        tests.append(f"{name} {'<' if upper.strict else '<='} {_threshold(upper)}")
+    ends = [(condition.lower, ">", ">="), (condition.upper, "<=", "<")]
+    tests = [
+        _comparison(name, cut, if_strict if cut.strict else plain) for cut, plain, if_strict in ends if cut
+    ]
     test = " and ".join(tests) or f"{name}.notna()"
     return f"({test} or {name}.isna())" if condition.missing else test
 
@@ -42,11 +42,19 @@ def _level_test(name: str, condition: Condition) -> str:
     return f"{name} {'not in' if condition.missing else 'in'} [{', '.join(map(_literal, levels))}]"
 
 
-def _threshold(cut: Cut) -> str:
-    if cut.feature.unit is None:
-        return _literal(math.nextafter(cut.limit, math.inf) if cut.strict else cut.limit)
-    last_below = cut.feature.decode(cut.limit)
-    return _literal(str(last_below + pd.Timedelta(microseconds=cut.strict)))
+def _comparison(name: str, cut: Cut, operator: str) -> str:
+    if cut.feature.unit is not None:
+        moment = cut.feature.decode(cut.limit) + pd.Timedelta(microseconds=int(cut.strict))
+        return f"{name} {operator} {str(moment)!r}"
+    number = math.nextafter(cut.limit, math.inf) if cut.strict else cut.limit
+    if _is_single(cut.low) and _is_single(cut.high) and not _is_single(number):
+        name += ".astype('float64')"  # or pandas would round the number to the column's single precision
+    return f"{name} {operator} {number!r}"
+
+
+def _is_single(number: float) -> bool:
+    with np.errstate(over="ignore"):
+        return float(np.float32(number)) == number
 
 
 def _literal(value: object) -> str:

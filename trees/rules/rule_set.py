@@ -89,9 +89,10 @@ class RuleSet(Sequence[Rule]):
         cls, rules: Sequence[tuple[Conditions, int]], default: int, table: Table, classes: Ints, origin: str
     ) -> "RuleSet":
         """An ordered list of conditions and encoded classes, with its figures on a table."""
-        schema, whole = table.schema, tally_of_all(table)
+        schema = table.schema
         first = first_match([conditions for conditions, _ in rules], schema, table.values)
         *parts, left = tallies(table, first, len(rules) + 1)
+        whole = Tally.total([*parts, left])
         made: list[Rule] = []
         for (conditions, code), part in zip(rules, parts, strict=True):
             shown = tuple(shown_truly(c, table.values[schema.position(c.feature.name)]) for c in conditions)

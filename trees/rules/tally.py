@@ -19,18 +19,29 @@ class Tally:
     weight: float
     sums: Floats  # as a node's: class counts, or weight, mean and sum of squares
 
+    @classmethod
+    def of_counts(cls, n: int, counts: Floats) -> "Tally":
+        return cls(n, float(counts.sum()), counts)
+
+    @classmethod
+    def total(cls, parts: Sequence["Tally"]) -> "Tally":
+        """Of disjoint groups with class counts."""
+        return cls.of_counts(sum(part.n for part in parts), np.sum([part.sums for part in parts], axis=0))
+
 
 def tallies(table: Table, groups: Ints, n_groups: int) -> list[Tally]:
     """The tally of each group, given the group of each row."""
-    n, weight = np.bincount(groups, minlength=n_groups), np.bincount(groups, table.weights, n_groups)
+    n = np.bincount(groups, minlength=n_groups).tolist()
     if table.n_classes:
         cells = groups.astype(np.int64) * table.n_classes + table.y
-        sums = np.bincount(cells, table.weights, n_groups * table.n_classes).reshape(n_groups, -1)
-    else:
-        means = np.bincount(groups, table.weights * table.y, n_groups) / np.where(weight > 0, weight, 1)
-        squares = np.bincount(groups, table.weights * (table.y - means[groups]) ** 2, n_groups)
-        sums = np.column_stack([weight, means, squares])
-    return [Tally(int(n[g]), float(weight[g]), np.asarray(sums[g], float)) for g in range(n_groups)]
+        counts = np.bincount(cells, table.weights, n_groups * table.n_classes).astype(np.float64, copy=False)
+        return list(map(Tally.of_counts, n, counts.reshape(n_groups, -1)))
+    weight = np.bincount(groups, table.weights, n_groups)
+    means = np.bincount(groups, table.weights * table.y, n_groups) / np.where(weight > 0, weight, 1)
+    squares = np.bincount(groups, table.weights * (table.y - means[groups]) ** 2, n_groups)
+    return [
+        Tally(n[g], float(weight[g]), np.array([weight[g], means[g], squares[g]])) for g in range(n_groups)
+    ]
 
 
 def tally_of_all(table: Table) -> Tally:

@@ -7,13 +7,16 @@ from typing import Any
 import msgspec
 
 from trees.common.files import write_bytes
+from trees.rules import RuleClassifier
 from trees.saving.models import read_tree_model, write_tree_model
 from trees.saving.records import FORMAT, VERSION, Header, ModelRecord, TreeModelRecord, require
+from trees.saving.rule_lists import RuleListRecord, read_rule_list, write_rule_list
 
 
 def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a fitted model to a JSON file: all of it or nothing."""
-    write_bytes(path, _as_json(write_tree_model(model)))
+    write = write_rule_list if isinstance(model, RuleClassifier) else write_tree_model
+    write_bytes(path, _as_json(write(model)))
 
 
 def load_model(path: str | os.PathLike[str]) -> Any:
@@ -35,6 +38,8 @@ def load_model(path: str | os.PathLike[str]) -> Any:
         )
     try:
         require(header.version == VERSION, f"there is no format {header.version!r:.20}")
+        if header.estimator == "RuleClassifier":
+            return read_rule_list(msgspec.json.decode(content, type=RuleListRecord))
         return read_tree_model(msgspec.json.decode(content, type=TreeModelRecord))
     except (ValueError, TypeError, msgspec.DecodeError, RecursionError) as error:
         raise ValueError(f"{path} is damaged: {str(error).rstrip('.')}. Save the model again.") from None

@@ -13,6 +13,7 @@ from trees.rules import Rule, RuleSet
 from trees.rules.estimator import ORIGIN
 from trees.rules.tally import Tally
 from trees.saving.models import read_common, write_common
+from trees.saving.nodes import LONGEST_TIME
 from trees.saving.records import Amount, ModelRecord, Real, Record, Whole, read_real, require, write_real
 
 
@@ -98,5 +99,5 @@ def _read_condition(record: ConditionRecord, schema: Schema) -> Condition:
 def _read_cut(record: CutRecord, feature: Feature) -> Cut:
     limit, low, high = map(read_real, (record.limit, *record.between))
     require(low <= limit < high, f"a cut of {feature.name!r} is not between its two values")
-    require(not feature.unit or max(-low, high) < LAST_SECOND, f"a cut of {feature.name!r} is not a time")
+    require(not feature.unit or max(-low, high) < LONGEST_TIME, f"a cut of {feature.name!r} is not a time")
     return Cut(feature, limit, record.strict, low, high)

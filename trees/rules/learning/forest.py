@@ -19,8 +19,8 @@ from trees.common.tree import Tree
 from trees.common.voting import Voting
 
 FEATURE_SHARE = 0.4  # of the features that offer a node a split, this many compete
-MOST_DRAWS = 20_000  # for one tree
-MOST_LEAVES = 4_000  # about; held to by a least size of leaf
+MOST_DRAWS = 10_000  # for one tree
+MOST_LEAVES = 3_000  # about; held to by a least size of leaf
 N_SURROGATES = 3
 TREES_WORTH_COMPILING = 10  # the interpreter grows this many trees on a large table while numba compiles
 

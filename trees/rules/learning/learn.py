@@ -26,14 +26,17 @@ SWAPPED = 0.25  # a made-up row is a real one with this share of its cells taken
 MADE_UP_WEIGHT = 1.5  # of all the made-up rows, against 1 for all the real ones
 FIRST_PRICE = 0.16  # in cases, times the root of the number of cases
 FAIR_PRICE = 0.12  # times the root of the forest's errors: the more noise, the more a condition must earn
-LEAST_PRICE = 0.3
+LEAST_FAIR_PRICE = 0.45
+AS_WELL = 0.85  # of the forest's errors on new rows; a list errs less on its training rows than on new ones
+LEAST_PRICE = 0.15  # for a list that is not yet as good
 PRICE_STEP = 0.7
-TREES_A_PRICE = 2
+TREES_A_ROUND = 2
+RICH_ROUND = 5  # a round that adds this many rules is followed by another at the same price
 
 # These bound time and memory.
 MOST_ROWS = 100_000  # of a larger table, a sample is searched
 MOST_CELLS = 20_000_000  # rows times classes, or times features
-MOST_WORK = 2_000_000_000  # of the search; some seconds
+MOST_WORK = 1_400_000_000  # of the search; some seconds
 MOST_LEVELS = 1_000
 FEW_LEVELS = 20  # a feature with no more is never taken for an identifier
 IDENTIFIER_SHARE = 0.3  # one with a level for this share of the cases is, as in C4.5
@@ -42,7 +45,12 @@ RuleList = tuple[list[tuple[Conditions, int]], int]  # conditions and classes, a
 
 
 def learn(
-    table: Table, n_trees: int, limits: Limits, cost: float, max_conditions: float, random: np.random.RandomState
+    table: Table,
+    n_trees: int,
+    limits: Limits,
+    cost: float,
+    max_conditions: float,
+    random: np.random.RandomState,
 ) -> RuleList:
     """`cost` multiplies every price."""
     sample = _without_identifiers(_sampled(_distinct(table), random))
@@ -55,19 +63,28 @@ def learn(
     values.flags.writeable = False
     with job(values.shape[1] * n_trees / 2):
         search = DecisionList(Pool(tests, values), _worth(sample, forest, made_up), max_conditions)
-        trees = itertools.cycle(forest.trees)
-        fair_price = max(FAIR_PRICE * math.sqrt(forest.errors), LEAST_PRICE)
-        price = max(FIRST_PRICE * math.sqrt(sample.weights.sum()), LEAST_PRICE)
-        while search.work < MOST_WORK:
-            for tree in itertools.islice(trees, TREES_A_PRICE):
-                search.learn_from(tree, tree.apply(values), cost * price)
-            search.polish(cost * price)
-            errors = sample.weights @ (search.earned[: sample.n_rows] == 0)
-            if price == LEAST_PRICE or (price <= fair_price and errors <= forest.errors):
-                break
-            price = max(price * PRICE_STEP, fair_price if price > fair_price else LEAST_PRICE)
+        _improve(search, forest, values, sample.weights, cost)
     rules = [(merged(search.pool.tests[t] for t in sorted(e.tests)), e.code) for e in search.entries]
     return _true_to_training(rules, search.default, table)
+
+
+def _improve(search: DecisionList, forest: Forest, values: Floats, weights: Floats, cost: float) -> None:
+    """Search at falling prices. `values` holds the real rows, which have these weights, and the made-up."""
+    trees = itertools.cycle(forest.trees)
+    fair_price = max(FAIR_PRICE * math.sqrt(forest.errors), LEAST_FAIR_PRICE)
+    price = max(FIRST_PRICE * math.sqrt(weights.sum()), fair_price)
+    while search.work < MOST_WORK:
+        n_rules = len(search.entries)
+        for tree in itertools.islice(trees, TREES_A_ROUND):
+            search.learn_from(tree, tree.apply(values), cost * price)
+        search.polish(cost * price)
+        errors = weights @ (search.earned[: len(weights)] == 0)
+        if price <= fair_price and errors <= AS_WELL * forest.errors:
+            return
+        if len(search.entries) < n_rules + RICH_ROUND:
+            if price == LEAST_PRICE:
+                return
+            price = max(price * PRICE_STEP, fair_price if price > fair_price else LEAST_PRICE)
 
 
 def _distinct(table: Table) -> Table:

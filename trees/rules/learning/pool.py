@@ -1,7 +1,6 @@
 """The tests that a rule may use, arranged so that one pass over some rows scores them all."""
 
 import functools
-from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -43,13 +42,14 @@ def tests_of(trees: list[Tree], incomplete: Bools) -> dict[int, list[Condition]]
 
 def _heaviest_splits(trees: list[Tree], column: int) -> list[Condition]:
     """One side of each: for a cut, the lower."""
-    weights: dict[Condition, float] = defaultdict(float)
-    for tree in trees:
-        nodes = np.flatnonzero(tree.split_feature == column)
-        for at in nodes[np.argsort(-tree.weight[nodes], kind="stable")[: MOST_SPLITS // 4]]:
-            split = tree.split_at(int(tree.splits.first[at]))
-            weights[split.condition(split.branches[0] or 0)] += tree.weight[at]
-    return sorted(weights, key=lambda side: -weights[side])[:MOST_SPLITS]
+    nodes = [(tree, at) for tree in trees for at in np.flatnonzero(tree.split_feature == column).tolist()]
+    sides: dict[Condition, None] = {}
+    for tree, at in sorted(nodes, key=lambda node: -node[0].weight[node[1]]):
+        split = tree.split_at(int(tree.splits.first[at]))
+        sides[split.condition(split.branches[0] or 0)] = None
+        if len(sides) == MOST_SPLITS:
+            break
+    return list(sides)
 
 
 def _opposite(test: Condition) -> Condition:
@@ -64,7 +64,9 @@ def _size(test: Condition) -> float:
         further_levels = 0
     else:
         further_levels = max(min(len(test.codes), len(test.feature.levels) - len(test.codes)) - 1, 0)
-    return 1 + SIZE_OF_FURTHER_LEVEL * further_levels + SIZE_OF_OR_MISSING * (test.missing and test.codes != ())
+    return (
+        1 + SIZE_OF_FURTHER_LEVEL * further_levels + SIZE_OF_OR_MISSING * (test.missing and test.codes != ())
+    )
 
 
 def _bin_tops(feature: Feature, tests: list[Condition]) -> Floats:
@@ -87,7 +89,9 @@ class Pool:
         self._first_test = offsets(np.array([len(own) for own in tests.values()]))
         self._tops = [_bin_tops(own[0].feature, own) for own in tests.values()]
         self._bins = [tops.searchsorted(values[j]) for j, tops in zip(tests, self._tops, strict=True)]
-        self._rows_in_bin = [np.bincount(b, minlength=len(t)) for b, t in zip(self._bins, self._tops, strict=True)]
+        self._rows_in_bin = [
+            np.bincount(b, minlength=len(t)) for b, t in zip(self._bins, self._tops, strict=True)
+        ]
         self._holds = [  # [feature][test, bin]
             np.array([test.holds(tops) for test in own])
             for own, tops in zip(tests.values(), self._tops, strict=True)

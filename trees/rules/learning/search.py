@@ -1,6 +1,5 @@
 """Local search for the ordered list that earns most, less a price for each condition."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,6 @@ from trees.rules.learning.pool import Pool
 
 ROUNDING = 1e-7  # of a case; earnings this close are equal
 PATIENCE = 6  # a tree's turn ends when this many of its paths in a row are refused
-BEYOND_CHANCE = 8.0  # see `_is_worth_keeping`
 WORK_OF_A_ROW = 3  # that a step does not score, against 1 for each cell that it does
 WORK_OF_A_STEP = 100_000
 
@@ -67,14 +65,13 @@ class DecisionList:
             n_failed = np.zeros(self.pool.n_rows, np.min_scalar_type(len(tests)))
             for test in tests:
                 n_failed += self.pool.fails(test).view(np.uint8)
-            covered = np.flatnonzero(n_failed == 0)
-            place = self._best_place(covered, gains)
+            place, gain = self._best_place(np.flatnonzero(n_failed == 0), gains)
             near = np.flatnonzero((n_failed <= 1) & (self.first >= place))
             better = self._better_tests(tests, near, gains.take(near), price, room)
             if better is None:
                 break
             tests = better
-        if not self._is_worth_keeping(tests, gains[covered[self.first[covered] >= place]], price):
+        if gain <= price * self.pool.sizes[tests].sum() + ROUNDING:
             return False
         if tests:
             self._insert(place, Entry(tests, code, n_failed == 0))
@@ -82,10 +79,11 @@ class DecisionList:
             self._end_with(place, code)
         return True
 
-    def _best_place(self, covered: Ints, gains: Floats) -> int:
-        """The last of the places at which a rule gains most. There it takes the rows of all later rules."""
+    def _best_place(self, covered: Ints, gains: Floats) -> tuple[int, float]:
+        """The last of the places where a rule gains most, and that gain. It takes the rows of later rules."""
         by_rule = np.bincount(self.first.take(covered), gains.take(covered), len(self.entries) + 1)
-        return len(self.entries) - _first_best(by_rule[::-1].cumsum())
+        from_the_end = np.cumsum(by_rule[::-1], dtype=np.float64)
+        return len(self.entries) - _first_best(from_the_end), float(from_the_end.max())
 
     def _better_tests(
         self, tests: list[int], near: Ints, gains: Floats, price: float, room: float
@@ -116,16 +114,6 @@ class DecisionList:
         if new == out == 0:
             return None
         return [test for i, test in enumerate(tests, 1) if i != out] + [new - 1] * (new > 0)
-
-    def _is_worth_keeping(self, tests: list[int], gains: Floats, price: float) -> bool:
-        """Whether a rule pays for its tests, and gains more than a search finds in noise.
-
-        Where classes are mixed at random, some rule always gains a few standard deviations, and more with
-        each test. The rows that it loses measure that deviation, so a rule that loses none always passes.
-        """
-        size, losses = self.pool.sizes[tests].sum(), gains[gains < 0]
-        by_chance = math.sqrt(BEYOND_CHANCE * size * np.square(losses).sum())
-        return bool(gains.sum() > max(price * size, by_chance) + ROUNDING)
 
     def _insert(self, place: int, entry: Entry) -> None:
         later = self.first >= place
