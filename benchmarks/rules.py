@@ -144,8 +144,9 @@ def speed():
     trees.RuleClassifier().fit(X[:2_000], y[:2_000])  # compiles
     clock, processor = time.perf_counter(), time.process_time()
     model = trees.RuleClassifier().fit(X[:100_000], y[:100_000])
+    clock, processor = time.perf_counter() - clock, time.process_time() - processor
     print(
-        f"100,000 x 20: {time.perf_counter() - clock:.1f} s ({time.process_time() - processor:.1f} s of CPU), "
+        f"100,000 x 20: {clock:.1f} s ({processor:.1f} s of CPU), "
         f"{model.rules_.n_conditions} conditions, accuracy {model.score(X[100_000:], y[100_000:]):.3f}"
     )
 

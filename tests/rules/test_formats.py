@@ -3,7 +3,6 @@
 import io
 import json
 import math
-import sqlite3
 
 import numpy as np
 import pandas as pd
@@ -11,23 +10,16 @@ import pytest
 
 import trees
 from tests.core.estimators import each_estimator, mixed_table
+from tests.exports.engines import SQLite, module_of
 
 AWKWARD = ["Paris, TX", "men's", '5" nail', "R&D <new>", "北京", "a`b|c", "=1+1", "@x # y", "class", "c\\d"]
 OLD_PANDAS = pd.__version__.startswith("2.")
 
 
-def in_sqlite(sql, X):
-    connection = sqlite3.connect(":memory:")
-    X.to_sql("data", connection)
-    frame = pd.read_sql(sql, connection)
-    connection.close()
-    return frame
-
-
 def assert_exports_agree(rules, X):
     expected = rules.predict(X).tolist()
-    assert in_sqlite(rules.to_sql(), X).prediction.tolist() == expected
-    exec(rules.to_python(), module := {})
+    assert SQLite().run(rules.to_sql(), X).prediction.tolist() == expected
+    module = module_of(rules.to_python())
     assert list(map(module["predict"], X.to_dict("records"))) == expected
 
 
@@ -44,19 +36,6 @@ def test_exports_agree_with_predict_on_missing_and_unseen_values(estimator):
     for each in (rules[1:], rules[:0]):
         assert_exports_agree(each, X)
     assert_queries_agree(rules[::2], X)
-
-
-def test_a_list_exports_its_probabilities_and_runs_in_duckdb():
-    X, y = mixed_table(trees.C45Classifier)
-    rules = trees.C45Classifier(pruning=None).fit(X, y).rules().simplify(X, y)
-    expected = rules.predict_proba(X)
-    exec(rules.to_python(probabilities=True), module := {})
-    assert [[*module["predict_proba"](row).values()] for row in X.to_dict("records")] == expected.tolist()
-    connection = pytest.importorskip("duckdb").connect()
-    connection.register("loans", X)
-    frame = connection.sql(rules.to_sql("loans", "duckdb", probabilities=True)).df()
-    assert frame.prediction.tolist() == rules.predict(X).tolist()
-    np.testing.assert_array_equal(frame[["probability_a", "probability_b", "probability_c"]], expected)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import trees
 from trees.cli.data_options import Data, Problem, data_options
 from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
-from trees.common.files import write_text
+from trees.common.files import refuse_to_overwrite, write_text
 from trees.export.dialects import DIALECTS
 from trees.reading import find_column
 from trees.rules import RuleClassifier, RuleSet, formats
@@ -52,10 +52,8 @@ def command(data: Data, recipe: Recipe, form: str | None, output: str | None, **
     """
     form = form or SUFFIXES.get(Path(output or "").suffix.lower(), "text")
     _check(form, options)
-    for written in filter(None, (output, options["save"])):
-        for read in filter(None, (data.source, options["test"])):
-            if Path(written).exists() and Path(read).exists() and Path(written).samefile(read):
-                raise ValueError(f"Writing to {written} would destroy an input. Name another file.")
+    for written in (output, options["save"]):
+        refuse_to_overwrite(written, data.source, options["test"] or data.source)
 
     if data.source.lower().endswith(".json"):
         if options["simplify"] or options["shortest"] or _names_a_tree(recipe) or recipe.parameters:
@@ -77,7 +75,7 @@ def command(data: Data, recipe: Recipe, form: str | None, output: str | None, **
     if options["save"] is not None:
         model.save(options["save"])
     if output is None:
-        click.echo(text, nl=False)
+        click.echo(text.encode(), nl=False)  # as bytes, or Windows would change line ends inside a level
     else:
         write_text(output, text)
         click.echo(f"Wrote {output}.")
@@ -127,8 +125,8 @@ def _held_out(data: Data, source: str, model: Any, rules: RuleSet) -> HeldOut:
     of_training = ("drop", "categorical", "ordinal", "skip_rows")
     reading = {name: value for name, value in data.reading.items() if name not in of_training}
     table = replace(data, source=source, reading=reading).table(like=model)
-    y = table[find_column(data.target or rules.target.name, table.columns)]
-    return {"X": table, "y": y}
+    target = data.target if data.target and "~" not in data.target else rules.target.name
+    return {"X": table, "y": table[find_column(target, table.columns)]}
 
 
 def _written(rules: RuleSet, form: str, options: dict[str, Any], held_out: HeldOut) -> str:

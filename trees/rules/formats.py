@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -84,7 +85,7 @@ def as_table(rules: Sequence[Rule], held_out: Sequence[Rule] | None = None) -> T
 
 def as_csv(frame: pd.DataFrame) -> str:
     def as_text(cell: Any) -> Any:  # a spreadsheet would run a cell that starts like a formula
-        return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith((*"=+-@",)) else cell
+        return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]\s*\S", cell) else cell
 
     worded = frame.columns.intersection(["conditions", "prediction"])
     frame = frame.assign(**{name: frame[name].map(as_text) for name in worded})
