@@ -246,7 +246,7 @@ class RuleSet(Sequence[Rule]):
         position = np.full(len(tree), len(self))
         position[[tree[rule.node].position for rule in self]] = np.arange(len(self))
         with job(values.shape[1]):
-            return position.take(tree.apply(values))
+            return np.asarray(position[tree.apply(values)])
 
     def apply(self, X: Any) -> Ints:
         """The number of the rule that decides each row; 0 for the default, or for a row in no leaf."""

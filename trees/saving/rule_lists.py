@@ -58,12 +58,13 @@ def write_rule_list(model: Any) -> RuleListRecord:
 
 
 def _write_condition(condition: Condition, schema: Schema) -> ConditionRecord:
-    lower, upper = (
-        cut and CutRecord(write_real(cut.limit), cut.strict, (write_real(cut.low), write_real(cut.high)))
-        for cut in (condition.lower, condition.upper)
-    )
+    lower, upper = (_write_cut(cut) if cut else None for cut in (condition.lower, condition.upper))
     column = schema.position(condition.feature.name)
     return ConditionRecord(column, lower, upper, condition.codes, condition.missing, condition.negated)
+
+
+def _write_cut(cut: Cut) -> CutRecord:
+    return CutRecord(write_real(cut.limit), cut.strict, (write_real(cut.low), write_real(cut.high)))
 
 
 def read_rule_list(record: RuleListRecord) -> Any:

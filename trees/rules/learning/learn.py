@@ -137,7 +137,7 @@ def _worth(table: Table, forest: Forest, made_up: Floats) -> Floats:
     total, n_made_up = table.weights.sum(), made_up.shape[1]
     each = min(MADE_UP_WEIGHT * total / max(n_made_up, 1), table.weights.mean())
     worth = np.zeros((table.n_classes, table.n_rows + n_made_up))
-    worth[table.y, np.arange(table.n_rows)] = table.weights
+    worth[table.y.astype(np.intp), np.arange(table.n_rows)] = table.weights
     worth[:, table.n_rows :] = each * forest.probabilities(made_up).T
     worth *= total / (total + each * n_made_up)
     return worth
