@@ -72,6 +72,7 @@ def load(tmp_path):
         (["nodes", 1, "sums", 0], 1e6, "heavier than its parent"),
         (["classes"], [0, 9], "classes"),
         (["voting", "loss"], [[1]], "loss does not fit"),
+        (["cp"], None, "cp table"),
         (["cp_table"], {}, "cp table"),
         (["features", 0, "colour"], "red", "unknown field `colour`"),
     ],
@@ -93,6 +94,13 @@ def test_each_fault_is_named(load, path, value, message):
 def test_other_files(load, content):
     with pytest.raises(ValueError, match="not a saved model"):
         load(content)
+
+
+@pytest.mark.parametrize("zone", ["", "Mars/Olympus", "../UTC", "UTC+99:99", "dateutil/Europe/Paris"])
+def test_dates_in_an_unknown_zone_are_shown_in_utc(load, zone):
+    content = document()
+    content["features"][-1]["timezone"] = zone
+    assert load(content).tree_.features[-1].timezone is None
 
 
 def test_a_file_cut_short(load):

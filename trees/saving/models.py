@@ -11,7 +11,6 @@ import trees
 from trees.common.arrays import Ints
 from trees.common.columns import Schema
 from trees.common.feature import Feature
-from trees.common.tree import Tree
 from trees.common.voting import Voting
 from trees.saving import values
 from trees.saving.nodes import read_tree, write_nodes
@@ -40,6 +39,12 @@ ESTIMATORS = {
     "TreeClassifier": "trees",
     "TreeRegressor": "trees",
     "RuleClassifier": "trees",
+}
+# What an estimator's own attributes and methods read from the tree.
+_EVIDENCE_NEEDED = {
+    "C50Classifier": ["first_met"],
+    "CARTClassifier": ["gain", "complexity", "risk"],
+    "CARTRegressor": ["gain", "complexity", "risk"],
 }
 _CP_COLUMNS = ["cp", "n_splits", "rel_error", "cv_error", "cv_std"]
 
@@ -109,8 +114,10 @@ def read_tree_model(record: TreeModelRecord) -> Any:
         model._adopt_classes(np.array(record.classes))
     if model.algorithm != record.algorithm:
         model.algorithm = record.algorithm
+    for figure in _EVIDENCE_NEEDED.get(record.estimator, []):
+        require(figure in tree.evidence, f"its nodes lack the evidence {figure!r}")
     if record.estimator.startswith("CART"):
-        _adopt_cp_table(model, tree, record)
+        _adopt_cp_table(model, record)
     return model
 
 
@@ -123,7 +130,7 @@ def _read_voting(record: VotingRecord, n_classes: int) -> Voting:
     return Voting(**settings)
 
 
-def _adopt_cp_table(model: Any, tree: Tree, record: TreeModelRecord) -> None:
+def _adopt_cp_table(model: Any, record: TreeModelRecord) -> None:
     table = {name: np.array([*map(read_real, column)]) for name, column in (record.cp_table or {}).items()}
     require(
         record.cp is not None
@@ -133,5 +140,4 @@ def _adopt_cp_table(model: Any, tree: Tree, record: TreeModelRecord) -> None:
         and table["n_splits"][:1].tolist() == [0],
         "its cp table is incomplete",
     )
-    require({"gain", "complexity", "risk"} <= tree.evidence.keys(), "its nodes lack CART's evidence")
     model.cp_, model._cp_table = record.cp, table

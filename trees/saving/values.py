@@ -38,9 +38,11 @@ def _read_timestamp(parts: list[Any]) -> pd.Timestamp:
 
 def _known_zone(zone: str | None) -> str | None:
     """A zone's name, if pandas can look it up. It only affects how a moment is shown."""
+    if zone is None or zone.startswith("dateutil/"):  # what follows that may be the path of any file
+        return None
     try:
         pd.Timestamp(0, tz=zone)
-    except (KeyError, ValueError, OSError):
+    except (LookupError, ValueError, OSError):
         return None
     return zone
 
@@ -135,7 +137,10 @@ def read_parameter(saved: Any) -> Any:
         case {"tuple": list(items)}:
             return tuple(read_parameter(items))
         case {"array": items}:
-            return np.array(read_parameter(items))
+            array = np.array(
+                read_parameter(items), dtype=object
+            )  # as text, each would be as long as the longest
+            return np.array(array.tolist()) if all(isinstance(x, int | float) for x in array.flat) else array
         case {"dict": list(pairs)}:
             return dict(read_parameter(pairs))
         case {"pruning": [str(name), dict(settings)]}:
