@@ -93,6 +93,13 @@ def test_graphviz_shows_awkward_text_unchanged():
         assert f"{name} = {word}" in texts
 
 
+def test_a_line_does_not_break_inside_a_level():
+    X = pd.DataFrame({"x": [f"Paris, TX number {i}" for i in range(20)]})
+    source = trees.CARTClassifier.full().fit(X, np.arange(20) % 2).to_dot()
+    assert ", \\n" in source
+    assert all(level in source for level in X["x"])
+
+
 def test_graphviz_reads_a_label_of_any_length():
     X = pd.DataFrame({"x": [f"北京{i:030}" for i in range(1000)]})
     texts = drawn(trees.CARTClassifier().fit(X, np.arange(1000) % 2).to_dot())

@@ -1,6 +1,6 @@
 """A tree in Graphviz's DOT language."""
 
-import textwrap
+import re
 from typing import Any
 
 from trees.common.node import Node
@@ -9,10 +9,11 @@ from trees.common.text import _contents as contents
 from trees.common.text import count, one_line, prediction_text
 from trees.plot.colours import PAPER, class_colour, tint
 
-WIDEST_LINE = 60  # characters
+WIDEST_LINE, WIDEST_ITEM = 50, 200  # characters
 LONGEST_STRING = 2000  # characters; Graphviz reads no quoted string of more than 16 KB
 TINT = 0.3
 
+_ITEM = re.compile(r'(?:"[^"]*"|.)+?(?:, |$)')  # a level with a comma in it comes quoted
 # Graphviz also reads HTML's entities in a plain label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
 
@@ -61,4 +62,13 @@ def _label(*paragraphs: str) -> str:
 
 
 def _wrapped(text: str) -> list[str]:
-    return [text] if len(text) <= WIDEST_LINE else textwrap.wrap(text, WIDEST_LINE, break_on_hyphens=False)
+    """Lines that break between the items of a list, and inside one only if it is very long."""
+    if len(text) <= WIDEST_LINE:
+        return [text]
+    lines: list[str] = []
+    for item in _ITEM.findall(text):
+        if lines and len(lines[-1] + item) <= WIDEST_LINE:
+            lines[-1] += item
+        else:
+            lines += [item[i : i + WIDEST_ITEM] for i in range(0, len(item), WIDEST_ITEM)]
+    return lines
