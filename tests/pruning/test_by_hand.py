@@ -83,6 +83,7 @@ def test_a_forced_split_outlives_cp_and_is_credited():
     )
     assert [leaf.n for leaf in forced.tree_.leaves()] == [5, 9]
     assert forced.feature_importances_.tolist() == [1, 0, 0, 0]
+    assert forced.tree_.root.evidence["by_hand"] == 1
     assert forced.cp_table_.rel_error.tolist() == pytest.approx([1, 0.8])
 
 
