@@ -45,8 +45,9 @@ def scores(comparison: "Comparison", ax: Axes) -> None:
     name, colours = comparison.scoring.name, _colours(comparison)
     for position, (model, colour) in enumerate(colours.items()):
         each = comparison.scores.loc[comparison.scores["model"] == model, name].head(MOST_POINTS)
-        # Each split has the same height under every model, so that equal scores do not hide each other.
-        heights = position + np.linspace(0.15, 0.4, len(each))
+        heights = position + np.linspace(
+            0.15, 0.4, len(each)
+        )  # spread, or equal scores would hide each other
         ax.plot(each, heights, "o", color=colour, alpha=0.4, markersize=4, markeredgewidth=0)
         mean, spread = comparison.table.loc[model, [name, f"{name}_std"]]
         ax.errorbar(mean, position, xerr=np.nan_to_num(spread), fmt="D", color=colour, capsize=3)

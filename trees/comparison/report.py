@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 
 import trees
 from trees.common.estimator import TreeEstimator
-from trees.common.text import count
 from trees.comparison import charts, wording
 from trees.comparison.bench import Bench
 from trees.comparison.significance import ALPHA
@@ -27,7 +26,7 @@ if TYPE_CHECKING:
 MOST_ROWS = 15  # of the disagreements
 MOST_COLUMNS = 20  # of those, and of a confusion matrix
 MOST_FEATURES = 40  # to try alone
-MOST_LEAVES = 12  # to draw of one tree
+MOST_LEAVES = 9  # to draw of one tree
 MOST_LINES = 300  # of a tree as text
 
 _TEMPLATES = jinja2.Environment(
@@ -100,13 +99,8 @@ def _studies(comparison: "Comparison", bench: Bench) -> dict[str, Any]:
 
 
 def _picture(model: TreeEstimator) -> dict[str, Any]:
-    n_leaves = model.tree_.n_leaves
-    folded = ", folded to fit" if n_leaves > MOST_LEAVES else ""
-    return {
-        "svg": Markup(model.to_svg(max_leaves=MOST_LEAVES)),
-        "text": model.to_text(max_depth=None if n_leaves <= MOST_LINES else 2),
-        "caption": count(n_leaves, "leaf", "leaves") + folded,
-    }
+    text = model.to_text(max_depth=None if model.tree_.n_leaves <= MOST_LINES else 2)
+    return {"svg": Markup(model.to_svg(max_leaves=MOST_LEAVES)), "text": text}
 
 
 def _svg(draw: Callable[[Axes], None], n_rows: int) -> Markup:

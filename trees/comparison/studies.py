@@ -14,6 +14,7 @@ from trees.comparison.resampling import USUAL_FOLDS, Split, bootstrap, has_flat_
 
 ALL_FEATURES = "(all features)"
 NO_SPLIT = "(no split)"
+CURVE_SPLITS = 5
 
 
 class Stability(NamedTuple):
@@ -75,7 +76,9 @@ def learning_curve(experiment: Experiment, names: Sequence[str], shares: Sequenc
         check_number("A share of the training rows", share, above=0, most=1)
     generator = np.random.default_rng(experiment.bench.seed)
     # Shuffled once, so that each training set holds the smaller ones.
-    shuffled = [Split(generator.permutation(train), test) for train, test in _few_splits(experiment)]
+    shuffled = [
+        Split(generator.permutation(train), test) for train, test in _few_splits(experiment)[:CURVE_SPLITS]
+    ]
     parts = {}
     for share in sorted(shares):
         splits = [
