@@ -99,6 +99,14 @@ def test_the_corrected_t_is_the_plain_one_shrunk(iris):
     assert "over stump and baseline is more than chance" in iris.verdict
 
 
+def test_equal_differences_on_tiny_folds_are_no_proof():
+    def is_real(n_rows):
+        y = np.resize([0, 1], n_rows)
+        return trees.compare(y[:, None], y, ["id3", "baseline"], cv=2).pairwise["significant"].item()
+
+    assert (is_real(8), is_real(400)) == (False, True)
+
+
 def test_holm_as_r_adjusts():
     # p.adjust(c(0.01, 0.04, NA, 0.03, 0.005, 0.6), "holm")
     adjusted = holm(np.array([0.01, 0.04, np.nan, 0.03, 0.005, 0.6]))
@@ -203,6 +211,7 @@ def test_a_failure_is_reported_and_the_rest_go_on():
     assert result.table["accuracy"].isna().tolist() == [True, False]
     assert "Fussy failed" in str(result)
     assert json.loads(result.to_json(), parse_constant=pytest.fail)["table"][0]["accuracy"] is None
+    assert list(trees.compare(*trees.datasets.load("cars"), ["id3", "chaid"], cv=2).errors) == ["id3"]
     with pytest.raises(ValueError, match=r"Every model failed.*not today"):
         trees.compare(*KYPHOSIS, [Fussy(), "baseline"])
 

@@ -150,6 +150,7 @@ def test_ambiguity_is_never_guessed(values, option, readings):
         ["1.2.10", "1.3.11"],
         ["192.168.100.200", "10.0.0.1", "10.0.0.2"],
         ["May", "June"],
+        [f"{row}{seat}" for row in range(1, 9) for seat in "AB"],
     ],
 )
 def test_words_that_resemble_something_else_stay_words(words):
@@ -169,6 +170,26 @@ def test_one_word_among_many_numbers_stops_the_reading():
 def test_a_word_among_a_few_codes_makes_levels_and_says_so():
     with pytest.warns(ReadingNote, match="'3\\+' in row 5"):
         assert column(*["0", "1", "2", "3+"] * 2)[:4] == ["0", "1", "2", "3+"]
+
+
+def test_a_leading_zero_makes_codes_only_where_it_looks_meant():
+    hours = [f"{hour:02}" for hour in range(24)]
+    with pytest.warns(ReadingNote, match="read as codes"):
+        assert column(*hours) == hours
+    assert column(*hours, numeric="x") == list(range(24))
+    with pytest.warns(ReadingNote, match="read as numbers"):
+        assert column(*range(200), "05")[-1] == 5
+
+
+def test_na_among_words_is_pointed_out_in_a_file_that_uses_it_for_gaps():
+    with pytest.warns(ReadingNote, match="kept as a level of sex"):
+        assert cells(read("age,sex\nNA,f\n3,NA\n")) == {"age": [None, 3], "sex": ["f", "NA"]}
+
+
+def test_a_title_as_wide_as_the_table():
+    with pytest.warns(ReadingNote, match="Row 3 was taken"):
+        assert list(read("Survey, wave 2\n\nsky,play\nsun,yes\nrain,no\nsun,no\n")) == ["sky", "play"]
+    assert list(read("sky,play\n\nfog,yes\nrain,no\nsun,yes\nsun,no\n")) == ["sky", "play"]
 
 
 def test_numbers_are_read_to_the_last_bit():

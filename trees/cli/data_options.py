@@ -141,6 +141,7 @@ _COLUMN_OPTIONS = dict(
             "drop", "COLUMN", "Leave a column out. Repeat it, or list several with commas.", multiple=True
         ),
         _option("categorical", "COLUMN", "Read a column's values as levels, even numbers.", multiple=True),
+        _option("numeric", "COLUMN", "Read a column as numbers, even 007.", multiple=True),
         _option(
             "ordinal",
             "COLUMN[=A,B,C]",

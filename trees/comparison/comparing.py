@@ -10,10 +10,10 @@ from trees.common.names import no_such_column
 from trees.common.parameters import check_whole
 from trees.common.table import target_column
 from trees.common.text import count
-from trees.comparison.bench import Bench, Scoring, Trial
+from trees.comparison.bench import Bench, Outcome, Scoring, Trial
 from trees.comparison.cautions import identifier_notes, sample_notes
 from trees.comparison.experiment import Experiment
-from trees.comparison.models import USUAL_MODELS, estimator, named, needs_numbers, task_implied
+from trees.comparison.models import USUAL_MODELS, for_task, named, needs_numbers, task_implied
 from trees.comparison.resampling import has_flat_fold, is_own_scheme, own_splits, resample
 from trees.comparison.result import Comparison
 from trees.comparison.tuning import grids
@@ -71,18 +71,16 @@ def compare(
     """
     check_whole("random_state", random_state, 0)
     X, groups = _features_and_groups(as_frame(X), groups)
-    y = target_column(y, len(X)).infer_objects()
+    y = target_column(y, len(X))
     known = y.notna().to_numpy()
     chosen = {} if models is None else named(models)
     task = task_of(y, task or task_implied(chosen))
-    estimators = {
-        name: estimator(model, task, full) for name, model in (chosen or named(USUAL_MODELS[task])).items()
-    }
+    estimators, unsuited = for_task(chosen or named(USUAL_MODELS[task]), task, full)
 
     y, truth, labels = _target(y, task)
     if is_own_scheme(cv):
         splits, description = own_splits(cv, repeats, X, truth, groups, known), "the splits given"
-    X, y, truth = X[known], y[known], truth[known]
+    X, y, truth = X[known], y[known].infer_objects(), truth[known]
     groups = None if groups is None else pd.factorize(groups[known])[0]
     if not is_own_scheme(cv):
         splits, description = resample(truth, bool(labels), cv, repeats, groups, random_state)
@@ -104,7 +102,8 @@ def compare(
         notes.append(
             f"For {', '.join(encoded)}, levels became indicator columns and missing numbers the median."
         )
-    return Comparison(experiment, experiment.run(trials, "Comparing"), description, list(tuned), notes)
+    outcomes = experiment.run(trials, "Comparing") | {name: [Outcome(why)] for name, why in unsuited.items()}
+    return Comparison(experiment, outcomes, description, list(tuned), notes)
 
 
 def _features_and_groups(X: pd.DataFrame, groups: Any) -> tuple[pd.DataFrame, Any]:

@@ -53,12 +53,21 @@ def task_implied(models: dict[str, Any]) -> Task | None:
     return "classification" if estimators and all(map(is_classifier, estimators)) else None
 
 
-def estimator(model: Any, task: Task, full: bool) -> Any:
-    if not isinstance(model, str):
-        return model
-    if model == BASELINE:
-        return DummyClassifier(strategy="prior") if task == "classification" else DummyRegressor()
-    return estimator_for(model, task, full=full)
+def for_task(models: dict[str, Any], task: Task, full: bool) -> tuple[dict[str, Any], dict[str, str]]:
+    """An estimator for each model, and the reason why not for any algorithm that cannot do the task."""
+    estimators, unsuited = {}, {}
+    for name, model in models.items():
+        if not isinstance(model, str):
+            estimators[name] = model
+        elif model == BASELINE:
+            estimators[name] = DummyClassifier() if task == "classification" else DummyRegressor()
+        else:
+            algorithm = short_name(model)
+            try:
+                estimators[name] = estimator_for(algorithm, task, full=full)
+            except ValueError as error:
+                unsuited[name] = str(error)
+    return estimators, unsuited
 
 
 def is_baseline(model: Any) -> bool:

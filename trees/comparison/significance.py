@@ -14,13 +14,16 @@ ALPHA = 0.05
 ROUNDING = 1e-12  # relative; scores this close are the same score
 
 
-def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, float]:
+def corrected_t_test(differences: Floats, test_to_train: float, grain: float) -> tuple[float, float]:
     """Nadeau and Bengio's (2003) t and its two-sided p, for the differences in score on each split.
 
     Training sets overlap, so the differences are not independent, and more splits cannot shrink the variance
     of their mean to nothing. The plain test's 1/J becomes 1/J + n_test/n_train.
 
-    >>> round(corrected_t_test(np.array([0.01, 0.03, 0.02, 0.04]), test_to_train=1 / 3)[0], 3)
+    Differences that are all alike would give an infinite t, as happens by luck on tiny folds. Their standard
+    deviation is then taken to be `grain`, the step by which one test row moves a score.
+
+    >>> round(corrected_t_test(np.array([0.01, 0.03, 0.02, 0.04]), 1 / 3, grain=0.01)[0], 3)
     2.535
     """
     n = len(differences)
@@ -28,8 +31,8 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> tuple[float, 
         return np.nan, np.nan
     if not differences.any():
         return 0.0, 1.0
-    with np.errstate(divide="ignore"):
-        t = differences.mean() / np.sqrt((1 / n + test_to_train) * differences.var(ddof=1))
+    spread = differences.std(ddof=1) if np.ptp(differences) > ROUNDING * abs(differences.mean()) else grain
+    t = differences.mean() / (spread * np.sqrt(1 / n + test_to_train))
     return float(t), float(2 * stats.t.sf(abs(t), n - 1))
 
 
@@ -50,13 +53,15 @@ def pairwise_tests(
     scores: pd.DataFrame, means: pd.Series, scoring: Scoring, splits: list[Split]
 ) -> pd.DataFrame:
     """A row for each pair of models, given their scores by split (a column each) and their overall scores."""
-    sign, ratio = scoring.sign, sum(len(test) for _, test in splits) / sum(len(train) for train, _ in splits)
+    n_train, n_test = np.mean([(len(train), len(test)) for train, test in splits], axis=0)
+    sign = scoring.sign
     ranked = (sign * means).dropna().sort_values(ascending=False, kind="stable").index
     rows = []
     for better, worse in itertools.combinations(ranked, 2):
         first, second = scores[better].to_numpy(), scores[worse].to_numpy()
         differences = np.where(np.isclose(first, second, rtol=ROUNDING, atol=0), 0, sign * (first - second))
-        rows.append((better, worse, abs(means[better] - means[worse]), *corrected_t_test(differences, ratio)))
+        t, p = corrected_t_test(differences, n_test / n_train, grain=1 / n_test)
+        rows.append((better, worse, abs(means[better] - means[worse]), t, p))
     table = pd.DataFrame(rows, columns=["better", "worse", "difference", "t", "p"])
     table["p_holm"] = holm(table["p"].to_numpy(float))
     table["significant"] = table["p_holm"] < ALPHA

@@ -8,7 +8,7 @@ import pandas as pd
 
 from trees.common.text import one_line
 from trees.comparison.models import BASELINE
-from trees.comparison.significance import p_text
+from trees.comparison.significance import ROUNDING, p_text
 
 if TYPE_CHECKING:
     from trees.comparison.result import Comparison
@@ -48,8 +48,11 @@ def verdict(comparison: "Comparison") -> str:
     if beaten:
         worst_p = p_text(pairs["p_holm"][beaten].max(), "≤" if len(beaten) > 1 else "=")
         sentences.append(f"Its lead over {joined(beaten)} is more than chance ({worst_p}).")
-    if close:
-        sentences.append(f"Its lead over {joined(close)} could be chance.")
+    tied = list(pairs.index[pairs["t"].abs() < ROUNDING])
+    if led := [name for name in close if name not in tied]:
+        sentences.append(f"Its lead over {joined(led)} could be chance.")
+    if tied:
+        sentences.insert(1, f"It ties with {joined(tied)}.")
     real = comparison.pairwise[comparison.pairwise["significant"]]
     if BASELINE in (best, *close) and BASELINE not in list(real["worse"]):
         sentences.append("No model is shown to do better than ignoring the features.")

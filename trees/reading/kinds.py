@@ -37,6 +37,18 @@ class ColumnReader:
     dates: str | None = None
     letter_case: str | None = None
     notes: list[str] = field(default_factory=list)
+    na_is_missing: bool = False  # in some column of numbers
+    na_is_level: list[str] = field(default_factory=list)  # in these columns
+
+    def all_notes(self) -> list[str]:
+        """The notes on each column, and on what only shows across them."""
+        if not (self.na_is_missing and self.na_is_level):
+            return self.notes
+        return [
+            *self.notes,
+            f"NA is missing among this file's numbers, but was kept as a level of "
+            f"{listing(self.na_is_level)}. If it is missing there too, pass `missing=['NA']`.",
+        ]
 
     def infer(self, cells: Cells) -> Any:
         """The column as whatever kind its cells show."""
@@ -46,23 +58,26 @@ class ColumnReader:
             return pd.arrays.BooleanArray(truth, known.codes < 0) if (known.codes < 0).any() else truth
         numbers, units = read_numbers(known.values, self._decimal_mark(known))
         if self._are_meant_as_numbers(known, numbers, units):
-            self._note_errors(cells)
+            self._note_gaps(cells)
             return self._number_column(known, numbers, units)
         return self.moments(cells) if _holds_dates(known) else self.levels(cells)
 
     def levels(self, cells: Cells) -> pd.Categorical:
         """The column as levels, spelt as in the file."""
-        return nominal(without_gaps_among_codes(cells), self.letter_case, self.notes)
+        column = nominal(without_gaps_among_codes(cells), self.letter_case, self.notes)
+        if "NA" in column.categories:
+            self.na_is_level.append(cells.name)
+        return column
 
     def numbers(self, cells: Cells) -> NDArray[Any]:
         """The column as numbers: integers if it is complete and has no fraction."""
-        self._note_errors(cells)
+        self._note_gaps(cells)
         known = cells.without(_NO_VALUE)
         return self._number_column(known, *read_numbers(known.values, self._decimal_mark(known)))
 
     def moments(self, cells: Cells) -> NDArray[Any]:
         """The column as dates."""
-        self._note_errors(cells)
+        self._note_gaps(cells)
         cells = cells.without(_NO_VALUE)
         readings = [read_dates(cells.values, order) for order in ([self.dates] if self.dates else ORDERS)]
         best, *others = sorted(readings, key=lambda moments: np.isnat(moments).sum())
@@ -84,20 +99,40 @@ class ColumnReader:
         if not read.any():
             return not len(cells.values)
         whole = (numbers[read] == np.floor(numbers[read])).all()
-        if whole and _LEADING_ZERO.search("\n".join(cells.values)):
-            return False  # codes such as 007
-        few = whole and read.sum() <= _FEW
-        unit = _usual(units[read])
-        if unit.isalpha() and (few or (whole and not any(" " in text for text in cells.values[:_FEW]))):
-            return False  # 1st, 4G, 12B, "36 months"
-        words = ~read if unit else ~read | units.astype(bool)
-        if words.any() and few and not words.all() and counts[~words].mean() >= 2:
+        if whole and self._are_codes(cells, units[read]):
+            return False
+        words = ~read if _usual(units[read]) else ~read | units.astype(bool)
+        if not words.any():
+            return True
+        graded = whole and 0 < (~words).sum() <= _FEW and counts[~words].mean() >= 2
+        if not graded and _are_strays(words, counts):
+            return True
+        if graded or counts[~words].sum() > counts[words].sum():
             self.notes.append(
-                f"{cells.quote(int(np.argmax(words)))} among a few whole numbers, so all were read as "
-                f"levels. If it marks a missing cell, pass `missing=[{cells.values[words][0]!r}]`."
+                f"{cells.quote(int(np.argmax(words)))} among its numbers, so all were read as levels. "
+                f"`numeric=[{cells.name!r}]` with `missing=WORD` reads them as numbers."
+            )
+        return False
+
+    def _are_codes(self, cells: Cells, units: NDArray[Any]) -> bool:
+        """Whether whole numbers are labels, as in 007, 12B, 1st or "36 months"."""
+        few = len(units) <= _FEW
+        if _usual(units).isalpha():
+            return few or (len(set(units)) > 1 and " " not in "".join(cells.values[:_FEW]))
+        padded = _LEADING_ZERO.findall("\n".join(cells.values))
+        if few or not padded:
+            return bool(padded)
+        if len(padded) <= _STRAY_SPELLINGS and len(set(map(len, cells.values))) > 2:
+            self.notes.append(
+                f"Column {cells.name!r} was read as numbers, although {padded[0]} has a leading zero. "
+                f"If they are codes, pass `categorical=[{cells.name!r}]`."
             )
             return False
-        return _are_strays(words, counts)
+        self.notes.append(
+            f"Column {cells.name!r} was read as codes, since {padded[0]} has a leading zero. "
+            f"If they are quantities, pass `numeric=[{cells.name!r}]`."
+        )
+        return True
 
     def _number_column(self, cells: Cells, numbers: NDArray[Any], units: NDArray[Any]) -> NDArray[Any]:
         if self.decimal is None and len(decimal_marks(cells.values)) > 1:
@@ -114,8 +149,10 @@ class ColumnReader:
         whole = (np.abs(column) < _LARGEST_EXACT_INTEGER).all() and (numbers % 1 == 0).all()
         return column.astype(np.int64) if whole else column
 
-    def _note_errors(self, cells: Cells) -> None:
-        if errors := sorted(_SPREADSHEET_ERRORS.intersection(cells.values)):
+    def _note_gaps(self, cells: Cells) -> None:
+        gaps = _NO_VALUE.intersection(cells.values)
+        self.na_is_missing |= "NA" in gaps
+        if errors := sorted(gaps & _SPREADSHEET_ERRORS):
             self.notes.append(f"In column {cells.name!r}, {listing(errors)} was read as missing.")
 
 

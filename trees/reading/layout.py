@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from trees.common.names import listing
+from trees.common.text import count
 from trees.reading.cells import tidy
 from trees.reading.dates import is_date
 from trees.reading.numbers import is_number, read_numbers
 
 HEAD_ROWS = 200  # the header is sought, and judged, among this many rows
+_MOST_TITLE_ROWS = 10
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|totale|totaal|合計|合计|итого", re.IGNORECASE)
 
 
@@ -35,7 +37,16 @@ def find_header(grid: pd.DataFrame, header: int | None) -> int:
         filled[filled.sum(axis=1) >= min(2, filled.sum(axis=1).max())].mean(axis=0) >= 0.5
     )
     found = int(np.argmax(filled[:, in_use[1:]].sum(axis=1)))
-    if not _looks_like_data(texts[found], texts[found + 1 :]):
+
+    def data_share(row: int) -> float:
+        return _share_like_data(texts[row], texts[row + 1 :])
+
+    # A title with a comma in it is as wide as a narrow table, but an empty row parts it from the header.
+    for row in range(found + 1, min(found + _MOST_TITLE_ROWS, len(texts) - 2)):
+        after_a_gap = numbers[row] > numbers[row - 1] + 1 and numbers[row + 1] == numbers[row] + 1
+        if after_a_gap and filled[row, in_use].all() and data_share(row) == 0 < data_share(row + 1):
+            return int(numbers[row])
+    if data_share(found) <= 0.5:
         return int(numbers[found])
     if found and filled[found - 1, in_use].mean() > 0.5:
         return int(numbers[found - 1])  # a header with a gap in it
@@ -49,7 +60,7 @@ def cut_out_table(grid: pd.DataFrame, header: int, notes: list[str]) -> pd.DataF
     """The rows under the header, with its names. The index keeps their numbers in the file, for messages."""
     if len(above := _rows_where(grid.loc[: header - 1], [""] * grid.shape[1], equal=False)):
         notes.append(
-            f"Row {header} was taken as the header, and the text above it ({len(above)} rows) left out."
+            f"Row {header} was taken as the header, and {count(len(above), 'row')} above it left out."
         )
     names = [" ".join(tidy(name).split()) for name in grid.loc[header]] if header else [""] * grid.shape[1]
     body = grid.loc[header + 1 :]
@@ -70,7 +81,7 @@ def cut_out_table(grid: pd.DataFrame, header: int, notes: list[str]) -> pd.DataF
         )
         del kept[0]
     names = [names[i] or f"column_{i + 1}" for i in kept]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := [name for name, n in Counter(names).items() if n > 1]:
         raise ValueError(
             f"The header, row {header}, names more than one column {repeated[0]!r}. "
             "Rename one, or pass `header=ROW` if the names are in another row."
@@ -86,8 +97,8 @@ def _rows_where(grid: pd.DataFrame, texts: list[str], equal: bool = True) -> pd.
     return grid.index[alike] if equal else grid.index.delete(alike)
 
 
-def _looks_like_data(row: np.ndarray, below: np.ndarray) -> bool:
-    """Whether most cells of a row are numbers, dates, or words that come again in their own columns."""
+def _share_like_data(row: np.ndarray, below: np.ndarray) -> float:
+    """The share of a row's cells that are numbers, dates, or words that come again in their own columns."""
     numbers = read_numbers(row, ".")[0]
     steps = np.diff(numbers[~np.isnan(numbers)])
     # Years and wavelengths do name columns, but then they run in order.
@@ -99,7 +110,7 @@ def _looks_like_data(row: np.ndarray, below: np.ndarray) -> bool:
         for text, column in zip(row, below[(below != row).any(axis=1)].T, strict=True)
         if text
     ]
-    return sum(signs) > len(signs) / 2
+    return sum(signs) / len(signs)
 
 
 def _is_footer(body: pd.DataFrame) -> bool:

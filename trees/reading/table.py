@@ -33,6 +33,7 @@ def read_table(
     *,
     drop: Names = (),
     categorical: Names = (),
+    numeric: Names = (),
     ordinal: Orders = (),
     missing: Names = (),
     like: Any = None,
@@ -51,7 +52,7 @@ def read_table(
     changed, such as a row of totals, is told in a `ReadingNote` warning.
 
     >>> import io
-    >>> table = read_table(io.BytesIO(b"rate;region\\n1,5;NA\\nNA;EU\\n"))
+    >>> table = read_table(io.BytesIO(b"rate;region\\n1,5;NA\\n?;EU\\n"))
     >>> table["rate"].tolist(), table["region"].tolist()
     ([1.5, nan], ['NA', 'EU'])
 
@@ -59,8 +60,8 @@ def read_table(
     ----------
     source
         A path, or a file open in binary mode. The content tells the format, and may be gzipped.
-    drop, categorical
-        Columns to leave out, and columns whose values are levels even if they look like numbers.
+    drop, categorical, numeric
+        Columns to leave out, columns of levels that look like numbers, and numbers that look like codes.
     ordinal
         Columns of ordered levels, or `{column: [lowest, ..., highest]}`.
     missing
@@ -96,7 +97,7 @@ def read_table(
         formats.check_row_lengths(text, separator, grid, header, reader.notes)
         table = cut_out_table(grid, header, reader.notes)
         reader.decimal = decimal or _evident_decimal(table, separator)
-    return _typed(table, reader, drop, categorical, ordinal, missing, like)
+    return _typed(table, reader, drop, categorical, numeric, ordinal, missing, like)
 
 
 def with_kinds(
@@ -104,12 +105,13 @@ def with_kinds(
     *,
     drop: Names = (),
     categorical: Names = (),
+    numeric: Names = (),
     ordinal: Orders = (),
     missing: Names = (),
     like: Any = None,
 ) -> pd.DataFrame:
     """A table that is already in memory, under those options of `read_table` that concern columns."""
-    return _typed(_numbered(table), ColumnReader(), drop, categorical, ordinal, missing, like)
+    return _typed(_numbered(table), ColumnReader(), drop, categorical, numeric, ordinal, missing, like)
 
 
 def find_column(name: Hashable, columns: Iterable[Hashable]) -> Any:
@@ -161,6 +163,7 @@ def _typed(
     reader: ColumnReader,
     drop: Names,
     categorical: Names,
+    numeric: Names,
     orders: Orders,
     missing: Names,
     like: Any,
@@ -170,6 +173,9 @@ def _typed(
         orders = dict.fromkeys(_each(orders))
     order_of = {column: order for name, order in orders.items() for column in _columns([name], table)}
     as_levels = {*_columns(categorical, table), *order_of}
+    as_numbers = set(_columns(numeric, table))
+    if both := as_levels & as_numbers:
+        raise ValueError(f"Column {both.pop()!r} cannot be both numeric and categorical.")
     gaps = {*_ALWAYS_MISSING, *map(as_text, _each(missing))}
     table = table.drop(columns=_columns(drop, table))
     features = {} if like is None else _features_by_column(like, table)
@@ -180,11 +186,13 @@ def _typed(
             columns[features[name].name] = _as_feature(column, features[name], gaps, reader)
         elif like is not None:
             columns[name] = column.array
+        elif name in as_numbers:
+            columns[name] = reader.numbers(_cells(column, gaps))
         else:
             columns[name] = _by_content(column, name in as_levels, gaps, reader)
         if name in order_of:
             columns[name] = ordinal(name, columns[name], order_of[name], declared=column.dtype == "category")
-    for note in reader.notes:
+    for note in reader.all_notes():
         warnings.warn(note, ReadingNote, stacklevel=3)
     return pd.DataFrame(columns)
 
@@ -225,12 +233,14 @@ def _cells(column: pd.Series, gaps: set[str]) -> Cells:
 
 
 def _features_by_column(model: Any, table: pd.DataFrame) -> dict[Hashable, Feature]:
-    if not hasattr(model, "tree_"):
-        raise TypeError(f"like must be a fitted model, not {model!r}.")
+    fitted = getattr(model, "tree_", getattr(model, "rules_", None))
+    if fitted is None or not hasattr(fitted, "schema"):
+        raise TypeError(f"like must be a fitted model of this package, not {model!r}.")
+    features: Sequence[Feature] = fitted.schema.features
     names = {str(name): name for name in table.columns}
-    exact = {str(feature.name) for feature in model.tree_.features}
+    exact = {feature.name for feature in features}
     alike = {fold(text): name for text, name in names.items() if text not in exact}
-    found = ((names.get(str(f.name), alike.get(fold(str(f.name)))), f) for f in model.tree_.features)
+    found = ((names.get(each.name, alike.get(fold(each.name))), each) for each in features)
     return {column: feature for column, feature in found if column is not None}
 
 
