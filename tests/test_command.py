@@ -77,6 +77,13 @@ def test_options_are_the_estimators_parameters(options, model):
     assert Path("tree.svg").read_text("utf-8") == model.to_svg()
 
 
+def test_fit_prints_in_a_style_and_sums_up():
+    X, y = trees.datasets.load("weather")
+    model = trees.C45Classifier().fit(X, y)
+    printed = run("fit weather -a c45 --style j48 --summary").stdout
+    assert model.to_text("j48") in printed and model.summary(X, y) in printed
+
+
 def test_standard_input_and_a_formula():
     result = run("fit - --target 'late ~ income'", input=LOANS.encode("utf-16"))
     assert "standard input: 29 rows, 1 feature " in result.stdout

@@ -114,7 +114,7 @@ def _share_like_data(row: np.ndarray, below: np.ndarray) -> float:
 
 
 def _is_footer(body: pd.DataFrame) -> bool:
-    """Whether the last row is a line of totals, or a remark that stands alone under a column of numbers."""
+    """Whether the last row is a line of totals, or a remark such as "Source: ..." that stands alone."""
     last = list(map(tidy, body.iloc[-1]))
     label, *rest = list(filter(None, last)) or [""]
     above = set(map(tidy, itertools.islice(body.iloc[:-1, last.index(label)], HEAD_ROWS)))
@@ -122,4 +122,4 @@ def _is_footer(body: pd.DataFrame) -> bool:
         return False
     if _TOTAL.fullmatch(label):
         return all(re.search(r"\d", text) for text in rest)
-    return not rest and len(last) > 2 and label == last[0] and bool(re.match(r"[#*`]|\w+: ", label))
+    return not rest and len(last) > 1 and label == last[0] and bool(re.match(r"[#*`]|\w+: ", label))
