@@ -11,7 +11,7 @@ from trees.common.impurity import ClassCriterion, class_criterion, x_log_x
 from trees.common.jit import inline, kernel
 from trees.common.jobs import in_pieces
 from trees.common.observer import Observer
-from trees.common.pruning.error_based import EPSILON
+from trees.common.pruning.upper_bound import EPSILON
 from trees.common.scan import (
     CutRule,
     Tally,

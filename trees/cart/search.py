@@ -51,7 +51,7 @@ def score_cuts(
     features: Ints, criterion: Criterion, batch: Batch, totals: Totals, search: Search, out: Candidates
 ) -> None:
     scan = new_scan(criterion, batch)
-    weighted = np.empty(len(scan.gains), np.uint32)
+    weighted = np.zeros(len(batch.rows) if search.has_weightless_rows else 0, np.uint32)
     for feature in features:
         column, orders = batch.values[feature], batch.order[batch.order_of[feature]]
         for node in range(len(batch.ids)):

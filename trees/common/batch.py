@@ -16,7 +16,7 @@ from trees.common.splits import Splits
 from trees.common.table import Table
 
 WEIGHT, MEAN, SQUARES = range(3)  # a node's sums for a numeric target; otherwise they are its class counts
-NO_CASE = np.uint32(2**32 - 1)
+CHILD, CASE, NEXT = range(3)
 
 
 class Batch(NamedTuple):
@@ -129,49 +129,53 @@ def inherit_order(children: Batch, batch: Batch, origins: Ints, *, in_place: boo
         return children
     fits = in_place and len(origins) <= room
     order = batch.order if fits else np.empty((n_features, len(origins)), np.uint32)
-    copies = _link_copies(children.starts, children.stops, origins, len(batch.rows))
-    _regroup.across(np.arange(n_features), len(origins), batch, children.starts, copies, order)
+    links = _link_copies(children.starts, children.stops, origins, len(batch.rows))
+    _regroup.across(np.arange(n_features), len(origins), batch, children, links, order)
     return children._replace(order=order)
 
 
-class Copies(NamedTuple):
-    """The cases that each parent's case became, as linked lists."""
-
-    first: Ints  # for each parent's case
-    following: Ints  # for each child's case
-    child: Ints
-
-
 @kernel
-def _link_copies(starts: Ints, stops: Ints, origins: Ints, n_parent_cases: int) -> Copies:
-    first = np.full(n_parent_cases, NO_CASE, np.uint32)
-    following, child_of = np.empty(len(origins), np.uint32), np.empty(len(origins), np.uint32)
+def _link_copies(starts: Ints, stops: Ints, origins: Ints, n_parent_cases: int) -> Ints:
+    """For each parent's case, a list of the cases that it became: lines of (child, case, next line).
+
+    Line i begins the list of case i. A case that reaches no child goes to an extra one, which is discarded.
+    """
+    links = np.zeros((n_parent_cases + len(origins), 3), np.uint32)
+    for origin in range(n_parent_cases):
+        links[origin, CHILD] = len(starts)
+    free = n_parent_cases
     for child in range(len(starts)):
         for case in range(starts[child], stops[child]):
-            following[case] = first[origins[case]]
-            first[origins[case]] = case
-            child_of[case] = child
-    return Copies(first, following, child_of)
+            line = origins[case]
+            if links[line, CHILD] < len(starts):  # the case is shared
+                links[free, CHILD], links[free, CASE] = links[line, CHILD], links[line, CASE]
+                links[free, NEXT], links[line, NEXT] = links[line, NEXT], free
+                free += 1
+            links[line, CHILD], links[line, CASE] = child, case
+    return links
 
 
 @kernel
-def _regroup(places: Ints, batch: Batch, child_starts: Ints, copies: Copies, out: Ints) -> None:
-    first, following, child_of = copies
-    filled = np.empty(len(child_starts), np.uint32)
-    regrouped = np.empty(len(following), np.uint32)  # `out` may be the very order that is being read
+def _regroup(places: Ints, batch: Batch, children: Batch, links: Ints, out: Ints) -> None:
+    n_children, size = len(children.ids), len(children.rows)
+    filled = np.zeros(n_children + 1, np.uint32)
+    regrouped = np.empty(size + len(batch.rows), np.uint32)  # `out` may be the very order that is being read
     for place in places:
-        for child in range(len(child_starts)):
-            filled[child] = child_starts[child]
+        for child in range(n_children):
+            filled[child] = children.starts[child]
+        filled[n_children] = size
         for node in range(len(batch.ids)):
-            for parent_case in batch.order[place][batch.starts[node] : batch.stops[node]]:
-                case = first[parent_case]
-                while case != NO_CASE:
-                    child = child_of[case]
-                    regrouped[filled[child]] = case
+            for line in batch.order[place][batch.starts[node] : batch.stops[node]]:
+                while True:
+                    child = links[line, CHILD]
+                    regrouped[filled[child]] = links[line, CASE]
                     filled[child] += 1
-                    case = following[case]
-        for i in range(len(regrouped)):
-            out[place, i] = regrouped[i]
+                    line = links[line, NEXT]
+                    if line == 0:
+                        break
+        row = out[place]
+        for i in range(size):
+            row[i] = regrouped[i]
 
 
 @kernel

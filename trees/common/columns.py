@@ -164,8 +164,8 @@ def _all_plain_numbers(frame: pd.DataFrame) -> bool:
 
 
 def _frozen(values: Floats) -> Floats:
-    """A contiguous view that cannot be written to, since it may be the caller's own memory."""
-    view = np.ascontiguousarray(values, dtype=np.float64).view()
+    """A view that cannot be written to, since it may be the caller's own memory."""
+    view = values.view()
     view.flags.writeable = False
     return view
 
@@ -214,7 +214,7 @@ class Schema:
 
     def encode(self, X: Any) -> Floats:
         """X as a matrix indexed by [feature, row]."""
-        return self.encode_selected(self.select(X))
+        return _frozen(np.ascontiguousarray(self.encode_selected(self.select(X))))
 
     def encode_selected(self, frame: pd.DataFrame, needed: Collection[int] | None = None) -> Floats:
         """Encode what `select` gave. Features that are not `needed` are checked, but may be left unset."""
@@ -266,4 +266,4 @@ def learn_columns(X: Any, categorical: Sequence[str | int] | None = None) -> tup
                 features[j] = _learn_column(names[j], columns[j], names[j] in codes, values[j])
 
         in_pieces(learn, n_columns, n_rows)
-    return Schema(tuple(features), is_table(X)), _frozen(values)
+    return Schema(tuple(features), is_table(X)), _frozen(np.ascontiguousarray(values))

@@ -15,10 +15,11 @@ from trees.common.jobs import in_pieces, job
 from trees.common.observer import Observer
 from trees.common.parameters import check_number, check_whole
 from trees.common.pruning import Training
-from trees.common.pruning.error_based import ErrorBasedPruner, UpperBound
+from trees.common.pruning.error_based import ErrorBasedPruner, Raising
 from trees.common.pruning.method import Context
 from trees.common.pruning.prunable import Prunable, divide_rows, methods_of
 from trees.common.pruning.sequence import prune_grown, stop_early
+from trees.common.pruning.upper_bound import UpperBound
 from trees.common.skeleton import grow
 from trees.common.stopping import MEANINGS, Limits, Stop
 from trees.common.strategy import Strategy
@@ -117,8 +118,8 @@ class TreeEstimator(Prunable, Conveniences, BaseEstimator):
     def _error_based(self, tree: Tree, training: Training) -> Tree:
         """What `pruning="error_based"` means for this model: J48's form, unless it has its own."""
         bound = UpperBound.at(getattr(self, "confidence_factor", 0.25))
-        raising = getattr(self, "subtree_raising", True)
-        return ErrorBasedPruner(tree, training.strategy.table, bound, raising, training.observer).run()
+        raising = Raising(bool(getattr(self, "subtree_raising", True)))
+        return ErrorBasedPruner(training.strategy.table, bound, raising, training.observer).prune(tree)
 
     def _completed(self, tree: Tree, table: Table) -> Tree:
         """Whatever the algorithm does to a tree once it has pruned it in its own way, or chosen not to."""

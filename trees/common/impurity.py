@@ -48,8 +48,8 @@ class ClassCriterion(NamedTuple):
 class Gini(ClassCriterion):
     def impurity(self, sums: Floats, weight: float) -> float:
         squares = 0.0
-        for count in sums:
-            squares += count * count
+        for k in range(self.n_sums()):
+            squares += sums[k] * sums[k]
         return weight - squares / weight if weight > 0 else 0.0
 
 
@@ -57,8 +57,8 @@ class Entropy(ClassCriterion):
     def impurity(self, sums: Floats, weight: float) -> float:
         # −W·Σ p·log p  =  W·log W − Σ c·log c
         information = x_log_x(self, weight)
-        for count in sums:
-            information -= x_log_x(self, count)
+        for k in range(self.n_sums()):
+            information -= x_log_x(self, sums[k])
         return information * self.unit
 
 
@@ -92,7 +92,7 @@ def x_log_x(criterion: ClassCriterion, x: float) -> float:
     if 0 <= x < len(criterion.x_log_x):
         whole = int(x)
         if whole == x:
-            return float(criterion.x_log_x[whole])
+            return float(criterion.x_log_x[np.uint64(whole)])
     return x * math.log(x) * (1 / math.log(2)) if x > criterion.negligible else 0.0
 
 

@@ -32,7 +32,10 @@ WORTH_LOADING = 0.3  # ...load a kernel that is in the cache,
 WORTH_COMPILING = 12.0  # ...or compile one that is not.
 
 _OPTIONS = {"error_model": "numpy"}  # never fastmath: it reorders sums, and so moves ties
-_INLINE_OPTIONS = _OPTIONS | {"_nrt": False, "forceinline": True}
+_LEAN_OPTIONS = _OPTIONS | {"_nrt": False}
+_INLINE_OPTIONS = _LEAN_OPTIONS | {"forceinline": True}
+
+_LAYOUT = 0x403  # NumPy's flags for C order, Fortran order and writeability
 
 _lock = threading.RLock()
 _unregistered: list[Callable[[], object]] = []
@@ -46,8 +49,14 @@ def jitable(function: F) -> F:
     return function
 
 
+def lean(function: F) -> F:
+    """Like `jitable`, but spared the counting of references: it must neither make nor return an array."""
+    _unregistered.append(lambda: _extending().register_jitable(**_LEAN_OPTIONS)(function))
+    return function
+
+
 def inline(function: F) -> F:
-    """Like `jitable`, for inner loops. The function must neither make nor return an array."""
+    """Like `lean`, and copied into its callers. It is for inner loops."""
     _unregistered.append(lambda: _extending().register_jitable(**_INLINE_OPTIONS)(function))
     return function
 
@@ -119,6 +128,11 @@ def _announce_compiling() -> None:
         print("trees: compiling for large tables; this is done once.", file=sys.stderr)
 
 
+def _kind(arg: object) -> object:
+    """What tells apart the variants of a kernel. Named tuples always hold the same kinds of arrays."""
+    return (arg.dtype, arg.flags.num & _LAYOUT) if type(arg) is np.ndarray else type(arg)
+
+
 class _Variant:
     """A kernel for one combination of argument types."""
 
@@ -168,7 +182,7 @@ class Kernel(Generic[P, R]):
         job = current_job()
         if not job.may_compile:
             return self._interpret
-        key = tuple(map(type, args))
+        key = tuple([_kind(arg) for arg in args])
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]

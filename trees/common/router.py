@@ -9,6 +9,7 @@ from trees.common.jit import inline, jitable, kernel
 from trees.common.splits import SHARED, UNDECIDED, Splits
 
 LEAST_SHARE = 1e-6  # J48 sends no fraction of a case down a branch whose share is this or less
+FEW_STEPS = 8
 ROWS_ABREAST = 128  # rows that descend together, so that the processor need not wait for each lookup
 
 
@@ -18,10 +19,13 @@ def branch_by(splits: Splits, split: Index, x: float) -> int:
     if math.isnan(x):
         return int(splits.missing[split])
     step, n_left = np.uint32(splits.start[split]), np.uint32(splits.n_steps[split])
-    while n_left > 1:  # a binary search, by arithmetic since no processor can guess its comparisons
+    while n_left > FEW_STEPS:  # a binary search
         half = np.uint32(n_left >> 1)
         step = np.uint32(step + half * (x > splits.cut[np.uint32(step + half - 1)]))
         n_left = np.uint32(n_left - half)
+    step = np.uint32(step + (x > splits.cut[step]))
+    while n_left > 2:  # by arithmetic, since no processor can guess these comparisons
+        step, n_left = np.uint32(step + (x > splits.cut[step])), np.uint32(n_left - 1)
     return int(splits.branch[step])
 
 
@@ -97,8 +101,8 @@ def _route(
         return
     n_shared, decided = 0, 0.0
     for case in range(len(rows)):
-        branch = branch_of(splits, node, values, rows[case])
-        branches[case] = branch
+        branches[case] = branch_of(splits, node, values, rows[case])
+    for case, branch in enumerate(branches):
         if branch >= 0:
             sizes[branch] += 1
             shares[branch] += weights[case]
@@ -125,24 +129,22 @@ divide_cases = kernel(divide)
 @kernel
 def descend(splits: Splits, first_child: Ints, values: Floats, ends: Ints) -> None:
     """Follow each row from the root to a leaf, or to a node where it stays or is shared out."""
-    moving = np.empty(ROWS_ABREAST, np.uint32)
-    for first in range(0, len(ends), ROWS_ABREAST):
-        n_moving = min(ROWS_ABREAST, len(ends) - first)
+    rows, nodes = np.zeros(ROWS_ABREAST, np.uint32), np.zeros(ROWS_ABREAST, np.uint32)
+    branches = np.zeros(ROWS_ABREAST, np.int64)
+    n_moving = n_started = 0
+    while n_moving > 0 or n_started < len(ends):
+        while n_moving < ROWS_ABREAST and n_started < len(ends):
+            rows[n_moving], nodes[n_moving] = n_started, 0
+            n_moving, n_started = n_moving + 1, n_started + 1
         for i in range(n_moving):
-            moving[i] = first + i
-            ends[first + i] = 0
-        while n_moving > 0:
-            n_moved = 0
-            for i in range(n_moving):
-                row = moving[i]
-                node = ends[row]
-                branch = branch_of(splits, node, values, row)
-                if branch >= 0:
-                    child = np.uint32(first_child[node] + branch)
-                    ends[row] = child
-                    moving[n_moved] = row
-                    n_moved += splits.n_branches[child] > 0
-            n_moving = n_moved
+            branches[i] = branch_of(splits, nodes[i], values, rows[i])
+        n_moved = 0
+        for i in range(n_moving):
+            row, node, branch = rows[i], nodes[i], branches[i]
+            ends[row] = node
+            rows[np.uint32(n_moved)], nodes[np.uint32(n_moved)] = row, first_child[node] + branch
+            n_moved += branch >= 0
+        n_moving = n_moved
 
 
 @kernel

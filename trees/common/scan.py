@@ -10,6 +10,10 @@ from trees.common.batch import Batch
 from trees.common.impurity import Criterion
 from trees.common.jit import inline, jitable, kernel
 
+# Cases lie all over memory. Fetched so many at a time, in a loop that does nothing else, they arrive
+# together, and a scan takes half the time.
+BLOCK = 512
+
 
 class Totals(NamedTuple):
     """A criterion's sums, the weight that it counts, and its impurity, for each node of a batch."""
@@ -36,7 +40,10 @@ class Scan(NamedTuple):
 
     below: Floats
     above: Floats
-    gains: Floats  # of the admissible cuts, each at the position of the last case below it
+    x: Floats  # a block of cases
+    y: Ints | Floats
+    weights: Floats
+    gains: Floats  # for explanations, if it has room: each admissible cut's, at the last case below it
 
 
 class CutRule(NamedTuple):
@@ -60,10 +67,9 @@ class BestCut(NamedTuple):
 
 @jitable
 def new_scan(criterion: Criterion, batch: Batch) -> Scan:
-    longest = 0
-    for node in range(len(batch.ids)):
-        longest = max(longest, batch.stops[node] - batch.starts[node])
-    return Scan(np.zeros(criterion.n_sums()), np.zeros(criterion.n_sums()), np.empty(longest))
+    below, above = np.zeros(criterion.n_sums()), np.zeros(criterion.n_sums())
+    size = BLOCK + 1
+    return Scan(below, above, np.zeros(size), np.zeros(size, batch.y.dtype), np.zeros(size), np.zeros(0))
 
 
 @inline
@@ -89,33 +95,41 @@ def best_cut(
     best_gain, best_at, best_below, n_admissible = 0.0, 0, 0.0, 0
     if len(known) < 2:
         return BestCut(best_gain, math.nan, math.nan, best_below, n_admissible)
-    below, above = scan.below, scan.above
-    before = criterion.impurity(above, weight)
-    weight_below = 0.0
-    high = column[batch.rows[known[0]]]
-    if rule.in_single_precision:
-        high = np.float32(high)
-    for i in range(len(known) - max(rule.min_rows, 1)):
-        case = known[i]
-        weight_below += criterion.add(below, batch.y[case], batch.weights[case])
-        criterion.add(above, batch.y[case], -batch.weights[case])
-        low, high = high, column[batch.rows[known[i + 1]]]
-        if rule.in_single_precision:
-            high = np.float32(high)
-        weight_above = weight - weight_below
-        if (
-            low + rule.gap < high
-            and i + 1 >= rule.min_rows
-            and weight_below >= rule.min_below
-            and weight_above >= rule.min_above
-        ):
-            n_admissible += 1
-            gain = before - criterion.impurity(below, weight_below) - criterion.impurity(above, weight_above)
-            scan.gains[i] = gain
-            if gain > best_gain + rule.margin:
-                best_gain, best_at, best_below = gain, i, weight_below
+    below, above, x, y, weights, gains = scan
+    before, weight_below = criterion.impurity(above, weight), 0.0
+    n_cuts = len(known) - max(rule.min_rows, 1)
+    for start in range(0, n_cuts, BLOCK):
+        block = known[start : min(start + BLOCK, n_cuts) + 1]
+        _fetch(batch, column, block, rule.in_single_precision, scan)
+        for i in range(len(block) - 1):
+            weight_below += criterion.add(below, y[i], weights[i])
+            criterion.add(above, y[i], -weights[i])
+            weight_above = weight - weight_below
+            if (
+                x[i] + rule.gap < x[i + 1]
+                and start + i + 1 >= rule.min_rows
+                and weight_below >= rule.min_below
+                and weight_above >= rule.min_above
+            ):
+                n_admissible += 1
+                after = criterion.impurity(below, weight_below) + criterion.impurity(above, weight_above)
+                gain = before - after
+                if len(gains) > 0:
+                    gains[start + i] = gain
+                if gain > best_gain + rule.margin:
+                    best_gain, best_at, best_below = gain, start + i, weight_below
     low, high = column[batch.rows[known[best_at]]], column[batch.rows[known[best_at + 1]]]
     return BestCut(best_gain, low, high, best_below, n_admissible)
+
+
+@inline
+def _fetch(batch: Batch, column: Floats, cases: Ints, in_single_precision: bool, scan: Scan) -> None:
+    for i in range(len(cases)):
+        case = cases[i]
+        scan.x[i], scan.y[i], scan.weights[i] = column[batch.rows[case]], batch.y[case], batch.weights[case]
+    if in_single_precision:
+        for i in range(len(cases)):
+            scan.x[i] = np.float32(scan.x[i])
 
 
 class Tally(NamedTuple):
@@ -125,13 +139,16 @@ class Tally(NamedTuple):
     weight: Floats
     n_rows: Ints
     present: Ints  # the levels that occur, ascending; −1 ends the list
+    codes: Ints  # working space
 
 
 @jitable
 def new_tally(criterion: Criterion, n_levels: int) -> Tally:
     size = n_levels + 1
     sums = np.zeros((size, criterion.n_sums()))
-    return Tally(sums, np.zeros(size), np.zeros(size, np.int64), np.full(size + 1, -1, np.int64))
+    present = np.zeros(size + 1, np.int64)
+    present[0] = -1
+    return Tally(sums, np.zeros(size), np.zeros(size, np.int64), present, np.zeros(BLOCK, np.uint32))
 
 
 @inline
@@ -140,7 +157,7 @@ def tally_levels(criterion: Criterion, batch: Batch, node: int, column: Floats, 
 
     It takes time for the node's cases only, however many levels are declared.
     """
-    sums, weight, n_rows, present = tally
+    sums, weight, n_rows, present, codes = tally
     missing = len(weight) - 1
     for level in present:
         if level < 0:
@@ -149,22 +166,25 @@ def tally_levels(criterion: Criterion, batch: Batch, node: int, column: Floats, 
         for k in range(sums.shape[1]):
             sums[level, k] = 0.0
 
-    cases = slice(batch.starts[node], batch.stops[node])
-    rows, y, weights = batch.rows[cases], batch.y[cases], batch.weights[cases]
-    n_present = 0
-    for case in range(len(rows)):
-        if weights[case] > 0:
-            x = column[rows[case]]
-            code = np.uint32(missing if math.isnan(x) else x)
-            present[n_present] = code  # it stays on the list only if it is new
-            n_present += n_rows[code] == 0
-            n_rows[code] += 1
-            weight[code] += criterion.add(sums[code], y[case], weights[case])
+    n_present, few_cases = 0, missing > 16 * (batch.stops[node] - batch.starts[node])
+    for start in range(batch.starts[node], batch.stops[node], BLOCK):
+        cases = slice(start, min(start + BLOCK, batch.stops[node]))
+        rows, y, weights = batch.rows[cases], batch.y[cases], batch.weights[cases]
+        for i in range(len(rows)):
+            x = column[rows[i]]
+            codes[i] = missing if math.isnan(x) else x
+        for i in range(len(rows)):
+            if weights[i] > 0:
+                code = codes[i]
+                if few_cases and n_rows[code] == 0:
+                    present[n_present] = code
+                    n_present += 1
+                n_rows[code] += 1
+                weight[code] += criterion.add(sums[code], y[i], weights[i])
 
-    if missing > 16 * n_present:
+    if few_cases:
         sort_by(present[:n_present], present[:0])
     else:
-        n_present = 0
         for level in range(missing + 1):
             present[n_present] = level
             n_present += n_rows[level] > 0

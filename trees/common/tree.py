@@ -299,7 +299,7 @@ class Tree:
 
     def graft(self, position: int, subtree: "Tree") -> "Tree":
         """A tree with `subtree` in place of what was at `position`. Its other nodes get new ids."""
-        return self.with_subtree(position, subtree).tidied()
+        return self.with_subtrees({position: subtree}).tidied()
 
     def joined(self, into: Ints) -> "Tree":
         """A tree in which each leaf has joined the sibling leaf at `into[position]`, or is dropped if −1.
@@ -344,29 +344,28 @@ class Tree:
         self.splits.fallback[where] = UNDECIDED
         self.stop[where] = reason
 
-    def move(self, source: int, position: int) -> None:
-        """Alter a draft: the node at `position` keeps its id, and takes over all else from `source`."""
-        own = (self.first_child, self.n_rows, self.sums, self.stop, *self.splits[:4], *self.evidence.values())
-        for column in own:
-            column[position] = column[source]
-
-    def with_subtree(self, position: int, subtree: "Tree") -> "Tree":
-        """A draft with `subtree` in place of what was at `position`. No other node's position changes."""
-        blank = np.full(len(subtree), np.nan)
+    def with_subtrees(self, subtrees: dict[int, "Tree"]) -> "Tree":
+        """A draft with other subtrees at some positions. No other node's position changes."""
+        parts = [self, *subtrees.values()]
+        starts = offsets(np.array([len(part) for part in parts])).tolist()
+        ids_before = offsets(np.array([part.ids.max() for part in parts]))
         draft = replace(
             self,
-            ids=np.concatenate([self.ids, subtree.ids + self.ids.max()]),
-            first_child=np.concatenate([self.first_child, subtree.first_child + len(self)]),
-            n_rows=np.concatenate([self.n_rows, subtree.n_rows]),
-            sums=np.concatenate([self.sums, subtree.sums]),
-            stop=np.concatenate([self.stop, subtree.stop]),
-            splits=concatenate([self.splits, subtree.splits]),
+            ids=np.concatenate([part.ids + ids_before[i] for i, part in enumerate(parts)]),
+            first_child=np.concatenate([part.first_child + starts[i] for i, part in enumerate(parts)]),
+            n_rows=np.concatenate([part.n_rows for part in parts]),
+            sums=np.concatenate([part.sums for part in parts]),
+            stop=np.concatenate([part.stop for part in parts]),
+            splits=concatenate([part.splits for part in parts]),
             evidence={
-                name: np.concatenate([column, subtree.evidence.get(name, blank)])
-                for name, column in self.evidence.items()
+                name: np.concatenate([part.evidence.get(name, np.full(len(part), np.nan)) for part in parts])
+                for name in self.evidence
             },
         )
-        draft.move(len(self), position)
+        # The node at each position keeps its id, and takes all else from its subtree's root.
+        own = draft.first_child, draft.n_rows, draft.sums, draft.stop, *draft.splits[:4]
+        for column in (*own, *draft.evidence.values()):
+            column[list(subtrees)] = column[starts[1:-1]]
         return draft
 
     def tidied(self) -> "Tree":

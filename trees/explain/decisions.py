@@ -13,8 +13,8 @@ from trees.c45.c50.pruning import Z_TABLE, C50Bound
 from trees.c45.c50.strategy import C50
 from trees.cart.strategy import CART
 from trees.common.node import Node
-from trees.common.pruning.error_based import UpperBound, leaf_estimate, normal_limit
 from trees.common.pruning.prunable import methods_of
+from trees.common.pruning.upper_bound import UpperBound, leaf_estimate, normal_limit
 from trees.common.text import amount
 from trees.explain.document import Block, Formula, Paragraph, Section, Strong
 from trees.explain.pruning_methods import decision_table, method_of

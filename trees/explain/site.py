@@ -165,8 +165,7 @@ class Site:
         order = batch.order[batch.order_of[feature]]
         if not batch.weights.all():
             order = order[batch.weights[order] > 0]
-        scan = new_scan(criterion, batch)
-        scan.gains[:] = np.nan
+        scan = new_scan(criterion, batch)._replace(gains=np.full(len(order), np.nan))
         with self.working():
             totals = node_totals(criterion, batch)
             n_known, known = _begin_scan(criterion, batch, totals, 0, column, order, scan)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from trees.common.node import Node
-from trees.common.pruning.error_based import EPSILON
+from trees.common.pruning.upper_bound import EPSILON
 from trees.common.text import one_line
 from trees.common.tree import Tree
 from trees.printouts.branches import ascending, comparison, condition_of, errors_of, word

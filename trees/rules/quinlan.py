@@ -11,7 +11,7 @@ from scipy import special, stats
 
 from trees.common.arrays import Bools, Floats, Ints
 from trees.common.condition import Condition
-from trees.common.pruning.error_based import UpperBound
+from trees.common.pruning.upper_bound import UpperBound
 from trees.common.table import Table
 from trees.rules.conditions import Conditions, merged, single_tests
 

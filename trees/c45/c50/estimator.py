@@ -91,9 +91,8 @@ class C50Classifier(TreeClassifierBase):
     def _error_based(self, tree: Tree, training: Training) -> Tree:
         strategy = training.strategy
         assert isinstance(strategy, C50)
-        pruner = LocalPruner(tree, strategy, float(self.confidence_factor), training.observer)
-        pruner.raising = getattr(self, "subtree_raising", True)  # an option of `ErrorBased`
-        tree = pruner.run()
+        raising = bool(getattr(self, "subtree_raising", True))  # an option of `ErrorBased`
+        tree = LocalPruner(strategy, float(self.confidence_factor), raising, training.observer).prune(tree)
         return prune_globally(tree, strategy.table, training.observer) if self.global_pruning else tree
 
     def _completed(self, tree: Tree, table: Table) -> Tree:

@@ -1,25 +1,18 @@
 """C5.0's pruning: locally by estimated errors, as C4.5 but regrowing what it raises; then globally."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from trees.c45.c50.precision import single
 from trees.c45.c50.strategy import C50, EMPTY_BELOW, SLACK, Candidates
 from trees.c45.c50.usage import follow_training_rows
-from trees.common.arrays import Ints
+from trees.common.arrays import Floats, Ints
 from trees.common.batch import Batch, root_batch
 from trees.common.observer import Observer
-from trees.common.pruning.error_based import (
-    EPSILON,
-    Cases,
-    ErrorBasedPruner,
-    Task,
-    UpperBound,
-    limit_of_none,
-    normal_limit,
-)
+from trees.common.pruning.error_based import NO_BRANCH, ErrorBasedPruner, Raising
+from trees.common.pruning.raising import Work, children_of, weight_of
+from trees.common.pruning.upper_bound import EPSILON, UpperBound, limit_of_none, normal_limit
 from trees.common.skeleton import grow
 from trees.common.splits import Splits, take_nodes, without_unused
 from trees.common.stopping import Stop
@@ -78,47 +71,43 @@ class Regrowth(C50):
         return splits  # no training row changes sides by it, so it can wait until pruning is done
 
 
-class LocalPruner(ErrorBasedPruner):
-    def __init__(self, tree: Tree, strategy: C50, confidence: float, observer: Observer | None) -> None:
-        z = float(np.interp(confidence, *Z_TABLE))
-        bound = C50Bound(confidence, z, strategy.settings.min_cases - SLACK, EMPTY_BELOW)
-        super().__init__(tree, strategy.table, bound, True, observer)
-        self.strategy, self.may_regrow = strategy, True
+class C50Raising(Raising):
+    def branch_to_raise(self, work: Work, node: int) -> int:
+        """The first heaviest of the subtrees that are heavy enough and do not cut the same number again."""
+        splits = work.splits
+        feature = splits.feature[splits.first[node]]
+        heaviest, most = NO_BRANCH, LEAST_RAISED * weight_of(work.counts, node) - SLACK
+        for child in range(*children_of(work, node)):
+            if splits.n_branches[child] == 0 or weight_of(work.counts, child) <= most:
+                continue
+            if splits.feature[splits.first[child]] != feature or work.n_levels[feature] > 0:
+                heaviest, most = child, weight_of(work.counts, child) + SLACK
+        return heaviest
 
-    def run(self) -> Tree:
-        tree = super().run()
+
+class LocalPruner(ErrorBasedPruner):
+    skipped_below = EMPTY_BELOW
+
+    def __init__(self, strategy: C50, confidence: float, raising: bool, observer: Observer | None) -> None:
+        bound = C50Bound(confidence, float(np.interp(confidence, *Z_TABLE)))
+        super().__init__(strategy.table, bound, C50Raising(raising, REGROWN_BELOW), observer)
+        self.strategy, self.pooled_below = strategy, strategy.settings.min_cases - SLACK
+
+    def prune(self, tree: Tree) -> Tree:
+        tree = super().prune(tree)
         self.strategy.settle(tree.splits)
         return tree
 
-    def _feature(self, node: int) -> Any:
-        return self.tree.splits.feature[self.tree.splits.first[node]]
-
-    def branch_to_raise(self, node: int) -> int | None:
-        """The first heaviest of the subtrees that are heavy enough and do not cut the same number again."""
-        feature, sums = self._feature(node), self.tree.sums
-        heaviest, most = None, LEAST_RAISED * sums[node].sum() - SLACK
-        for child in self.inner_branches(node):
-            repeats = self._feature(child) == feature and self.table.features[feature].is_numeric
-            if (weight := sums[child].sum()) > most and not repeats:
-                heaviest, most = child, weight + SLACK
-        return heaviest
-
-    def raise_branch(self, node: int, branch: int, cases: Cases) -> Task:
-        may_regrow, self.may_regrow = self.may_regrow, False
-        if may_regrow and self.tree.sums[branch].sum() < REGROWN_BELOW * self.tree.sums[node].sum():
-            self.work_on(self.tree.with_subtree(node, self._regrown(node, branch, cases)))
-            yield self.prune(node, cases)
-        else:
-            yield super().raise_branch(node, branch, cases)
-        self.may_regrow = may_regrow
-
-    def _regrown(self, node: int, branch: int, cases: Cases) -> Tree:
-        strategy = Regrowth(self.strategy, without_unused(take_nodes(self.tree.splits, np.array([branch]))))
-        root = root_batch(self.table, strategy.cut_features, *cases, depth=int(self.tree.depth[node]))
+    def regrown(self, tree: Tree, node: int, rows: Ints, weights: Floats) -> Tree:
+        strategy = Regrowth(self.strategy, without_unused(take_nodes(tree.splits, np.array([node]))))
+        root = root_batch(self.table, strategy.cut_features, rows, weights, int(tree.depth[node]))
         subtree = strategy.finish(grow(strategy, root), keep_root=True)
         for name in strategy.evidence:
-            subtree.evidence[name][0] = self.tree.evidence[name][branch]
-        subtree.evidence["label"][subtree.children_of(0)] = self.tree.sums[branch].argmax()
+            subtree.evidence[name][0] = tree.evidence[name][node]
+        # Empty leaves take the class of the raised branch, whose children are still the node's.
+        subtree.evidence["label"][subtree.children_of(0)] = (
+            tree.sums[tree.children_of(node)].sum(axis=0).argmax()
+        )
         return subtree
 
 

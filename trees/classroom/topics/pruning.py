@@ -11,8 +11,8 @@ from trees.classroom.sources import Shape
 from trees.classroom.steps import Choice, Number, Step, one_of, whole
 from trees.common.arrays import Floats
 from trees.common.pruning.cost_complexity import weakest_links
-from trees.common.pruning.error_based import UpperBound, leaf_estimate, normal_limit
 from trees.common.pruning.risk import training_risk
+from trees.common.pruning.upper_bound import UpperBound, leaf_estimate, normal_limit
 from trees.common.stopping import Stop
 from trees.common.table import Table
 from trees.common.tree import Tree

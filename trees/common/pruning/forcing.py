@@ -42,7 +42,7 @@ def force_split(
         if pruning and len(subtree) > 1:
             own = context.model._strategy(replace(table.take(rows), weights=weights))
             subtree = apply_each(pruning, subtree, Context(context.model, strategy=own))
-        stump = stump.with_subtree(1 + branch, subtree)
+        stump = stump.with_subtrees({1 + branch: subtree})
     stump = stump.tidied()
     stump.evidence["by_hand"] = np.where(stump.depth == 0, 1.0, np.nan)
     tree = replace(tree, evidence={"by_hand": np.full(len(tree), np.nan)} | tree.evidence)

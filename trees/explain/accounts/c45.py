@@ -9,7 +9,7 @@ from trees.c45 import strategy as c45
 from trees.c45.c50 import strategy as c50
 from trees.c45.c50.grouping import SLIGHT
 from trees.common.arrays import Bools, Floats
-from trees.common.pruning.error_based import EPSILON
+from trees.common.pruning.upper_bound import EPSILON
 from trees.common.scan import CutRule
 from trees.common.text import amount
 from trees.explain.accounts.base import Column
