@@ -11,6 +11,8 @@ from sklearn.exceptions import NotFittedError
 
 from trees.common.arrays import Floats, Ints
 from trees.common.conveniences import Conveniences
+from trees.common.feature import label_array
+from trees.common.fingerprint import fingerprint
 from trees.common.jobs import in_pieces, job
 from trees.common.observer import Observer
 from trees.common.parameters import check_number, check_whole
@@ -106,6 +108,7 @@ class TreeEstimator(Prunable, Conveniences, BaseEstimator):
             tree = prune_grown(methods_of(self), grown, Context(self, observer, strategy, held_out))
             tree = self._after_pruning(grown, tree)
         self._adopt(tree, usable.left_out)
+        self._fingerprint = fingerprint(table)
 
     def _grown(self, training: Training) -> Tree:
         """The algorithm's own tree, held back by any stopping rules at the head of `pruning`."""
@@ -246,8 +249,7 @@ class TreeClassifierBase(ClassifierMixin, TreeEstimator):
     def _adopt_classes(self, columns: Ints) -> None:
         """Set `classes_` from their positions among the target's levels."""
         labels = [self.tree_.target.levels[k] for k in columns]
-        plain = len(set(map(type, labels))) == 1 and isinstance(labels[0], int | float)
-        self.classes_ = np.array(labels) if plain else np.fromiter(labels, dtype=object)
+        self.classes_ = label_array(labels)
         self._class_columns = columns
 
     def predict(self, X: Any) -> NDArray[Any]:

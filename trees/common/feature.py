@@ -1,11 +1,14 @@
 """What a model knows of a column: its name, its kind and its levels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 MICROSECONDS = 1e6  # in a second; dates and durations are read to the microsecond
 
@@ -15,6 +18,12 @@ def spell(level: object) -> str:
     if isinstance(level, float) and level.is_integer() and abs(level) < 1e15:
         return str(int(level))
     return str(level)
+
+
+def label_array(labels: Sequence[Any]) -> NDArray[Any]:
+    """Class labels as an array: of numbers or booleans if they are all of one such type, else of objects."""
+    plain = len(set(map(type, labels))) == 1 and isinstance(labels[0], int | float)
+    return np.array(labels) if plain else np.fromiter(labels, dtype=object)
 
 
 @dataclass(frozen=True)

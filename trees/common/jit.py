@@ -4,6 +4,7 @@ A kernel is written once. Which way it runs changes the time it takes and nothin
 never waits for the compiler, or even for `import numba`.
 """
 
+import dis
 import functools
 import hashlib
 import inspect
@@ -31,13 +32,15 @@ LARGE_JOB = 10_000  # cells; the interpreter needs most of a second for a tree o
 WORTH_LOADING = 0.3  # ...load a kernel that is in the cache,
 WORTH_COMPILING = 12.0  # ...or compile one that is not.
 
-_OPTIONS = {"error_model": "numpy"}  # never fastmath: it reorders sums, and so moves ties
+# Never fastmath: it reorders sums, and so moves ties.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _LEAN_OPTIONS = _OPTIONS | {"_nrt": False}
 _INLINE_OPTIONS = _LEAN_OPTIONS | {"forceinline": True}
 
 _LAYOUT = 0x403  # NumPy's flags for C order, Fortran order and writeability
 
 _lock = threading.RLock()
+_helpers: dict[Callable[..., Any], dict[str, Any]] = {}
 _unregistered: list[Callable[[], object]] = []
 _method_names: set[str] = set()
 _seconds_interpreted = 0.0
@@ -45,19 +48,19 @@ _seconds_interpreted = 0.0
 
 def jitable(function: F) -> F:
     """Mark a plain function as one that kernels may call."""
-    _unregistered.append(lambda: _extending().register_jitable(**_OPTIONS)(function))
+    _helpers[function] = _OPTIONS
     return function
 
 
 def lean(function: F) -> F:
     """Like `jitable`, but spared the counting of references: it must neither make nor return an array."""
-    _unregistered.append(lambda: _extending().register_jitable(**_LEAN_OPTIONS)(function))
+    _helpers[function] = _LEAN_OPTIONS
     return function
 
 
 def inline(function: F) -> F:
     """Like `lean`, and copied into its callers. It is for inner loops."""
-    _unregistered.append(lambda: _extending().register_jitable(**_INLINE_OPTIONS)(function))
+    _helpers[function] = _INLINE_OPTIONS
     return function
 
 
@@ -91,22 +94,36 @@ def inline_methods(cls: C) -> C:
     return jitable_methods(cls, _INLINE_OPTIONS)
 
 
-def _extending() -> Any:
-    from numba import extending
-
-    return extending
-
-
 def _register_method(method: Callable[..., Any], options: dict[str, Any]) -> None:
+    from numba import extending
     from numba.core.types import BaseNamedTuple
 
     name = method.__name__
 
     @functools.wraps(method)  # numba matches the arguments against this signature
     def method_of(self: Any, *args: Any) -> Any:
-        return getattr(self.instance_class, name, None)
+        return _for_numba(getattr(self.instance_class, name)) if hasattr(self.instance_class, name) else None
 
-    _extending().overload_method(BaseNamedTuple, name, jit_options=options, strict=False)(method_of)
+    extending.overload_method(BaseNamedTuple, name, jit_options=options, strict=False)(method_of)
+
+
+def _for_numba(function: Any) -> Any:
+    """The same code, in which the names of helpers stand for their compiled forms.
+
+    numba's own `register_jitable` would compile a helper again for each kind of caller.
+    """
+    names = dict(function.__globals__)
+    for name in {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}:
+        if inspect.isfunction(names.get(name)) and names[name] in _helpers:
+            names[name] = _compiled_helper(names[name])
+    return types.FunctionType(function.__code__, names, function.__name__)
+
+
+@functools.cache
+def _compiled_helper(function: Callable[..., Any]) -> Any:
+    import numba
+
+    return numba.njit(_for_numba(function), no_cpython_wrapper=True, **_helpers[function])
 
 
 @functools.cache
@@ -144,7 +161,7 @@ class _Variant:
         signature = str([(type(arg), numba.typeof(arg)) for arg in args]).encode()
         sources = b"".join(map(_digest, _folders_drawn_on(Path(function.__code__.co_filename).parent)))
         # A cache file to itself: processes that add different variants to one file can mix them up.
-        twin = types.FunctionType(function.__code__, function.__globals__, function.__name__)
+        twin = _for_numba(function)
         twin.__qualname__ += "_" + hashlib.sha256(signature + sources).hexdigest()[:12]
         # What a user's class does can change between runs without the cache knowing.
         ours = all(type(arg).__module__.startswith("trees.") for arg in args if hasattr(arg, "_fields"))

@@ -37,7 +37,7 @@ def size_text(node: Node) -> str:
     return rows if abs(node.weight - node.n) < 1e-9 * node.n else f"{rows}, weight {amount(node.weight)}"
 
 
-def _contents(node: Node) -> str:
+def contents(node: Node) -> str:
     if node.is_empty:
         return "no rows: as its parent"
     if node.std is not None:
@@ -66,7 +66,7 @@ def outline(tree: Tree, max_depth: int | None = None) -> list[str]:
         line = f"[{node.id}] {node.condition or 'all rows'}"
         if node.is_leaf:
             line += f" -> {prediction_text(node)}"
-        line += f"  ({_contents(node)})"
+        line += f"  ({contents(node)})"
         if node.depth > DEEPEST_INDENT:
             line = f"(depth {node.depth}) {line}"
         if not node.is_leaf and node.depth == max_depth:

@@ -49,7 +49,7 @@ class Tree:
         return len(self.ids)
 
     def __repr__(self) -> str:
-        return f"<Tree for {self.target.name}: {self.n_leaves} leaves, depth {self.max_depth}>"
+        return f"<Tree for {self.target.name}: leaves={self.n_leaves}, depth={self.max_depth}>"
 
     def __getitem__(self, node_id: int) -> Node:
         if node_id not in self._positions:

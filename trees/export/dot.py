@@ -5,8 +5,7 @@ from typing import Any
 
 from trees.common.node import Node
 from trees.common.parameters import check_whole
-from trees.common.text import _contents as contents
-from trees.common.text import count, one_line, prediction_text
+from trees.common.text import contents, count, one_line, prediction_text
 from trees.plot.colours import PAPER, class_colour, tint
 
 WIDEST_LINE, WIDEST_ITEM = 50, 200  # characters

@@ -7,8 +7,7 @@ from trees.common.feature import spell
 from trees.common.names import listing
 from trees.common.node import Node
 from trees.common.stopping import MEANINGS, Stop
-from trees.common.text import _contents as contents
-from trees.common.text import count, one_line, prediction_text, size_text
+from trees.common.text import contents, count, one_line, prediction_text, size_text
 
 MOST_LEVELS = 40  # on an edge
 MOST_LEVELS_IN_TOOLTIP = 300

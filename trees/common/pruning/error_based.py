@@ -90,7 +90,7 @@ def _prune(
     rows = np.zeros(len(weights), np.uint32)
     for row in range(len(rows)):
         rows[row] = row
-    waiting = [(0, rows, weights.copy(), False, False)]  # the recursion, on a stack of our own
+    waiting = [(int(np.int64(0)), rows, weights.copy(), False, False)]  # the recursion, on a stack of our own
     to_regrow = [waiting[0]]
     to_regrow.pop()
     n_decided, allowance = 0, max(CASES_AT_ONCE, 2 * len(rows))
@@ -247,7 +247,8 @@ class ErrorBasedPruner:
                 self._report(self.observer, tree, progress.log[:n_decided])
             if to_regrow:
                 tree = tree.with_subtrees({task[0]: self.regrown(tree, *task[:3]) for task in to_regrow})
-                state, estimate = (np.pad(a, (0, len(tree) - len(a))) for a in (state, estimate))
+                added = (0, len(tree) - len(state))
+                state, estimate = np.pad(state, added), np.pad(estimate, added)
         tree.make_leaf((tree.splits.n_branches == 0) & (tree.splits.n_splits > 0), Stop.PRUNED)
         tree = tree.tidied()
         tree.stop[(tree.stop == Stop.EMPTY) & ~tree.is_empty] = Stop.PRUNED  # filled by a raising
