@@ -25,6 +25,7 @@ MODELS = {
     "r_tree_regression": trees.CARTRegressor.like_r_tree(max_depth=2),
     "plug_in": trees.TreeClassifier(trees.plugins.BestSplit(), max_depth=2),
     "plug_in_regression": trees.TreeRegressor(max_depth=2),
+    "rules": trees.RuleClassifier(),
     "chaid": trees.CHAIDClassifier(min_samples_split=20, min_samples_leaf=10),
     "chaid_regression": trees.CHAIDRegressor(min_samples_split=20, min_samples_leaf=10),
 }

@@ -149,7 +149,7 @@ def assert_safe_for_kernels(tree):
 @pytest.mark.parametrize("name", MODELS)
 def test_random_damage(load, name):
     rng, X, n_loaded = random.Random(name), problem(MODELS[name])[0][:12], 0
-    features = load(document(name)).tree_.features
+    features = document(name)["features"]
     for _ in range(N_MUTATIONS):
         content = document(name)
         for _ in range(rng.choice([1, 1, 2])):
@@ -160,10 +160,12 @@ def test_random_damage(load, name):
             assert "model.json is " in str(error)
             continue
         n_loaded += 1
-        assert_safe_for_kernels(model.tree_)
-        assert model.to_text() and model.to_dot()
+        if hasattr(model, "tree_"):
+            assert_safe_for_kernels(model.tree_)
+            assert model.to_dot()
+        assert model.to_text()
         compile(model.to_python(), "exported.py", "exec")
-        if model.tree_.features == features:
+        if content["features"] == features:
             assert np.isfinite(answers(model, X)).all()
             assert len(model.predict(X)) == len(X)
         if hasattr(model, "cp_"):
