@@ -49,7 +49,7 @@ def test_fit_says_what_it_understood():
     result = run("fit loans.csv --categorical zone --algorithm c45")
     words = [line.split()[:3] for line in result.stdout.splitlines()]
     assert "29 rows, 3 features (1 more left out for having no target)" in result.stdout
-    assert "Target: late (classification: 15 × 1, 14 × 0)" in result.stdout
+    assert "Target: late (classification: 15 × 1, 14 × 0). That is the last column" in result.stdout
     assert ["zone", "nominal", "0"] in words and ["income", "numeric", "0"] in words
     assert "'id' looks like a row identifier" in result.stderr
     assert "regression" in run("fit loans.csv --task regression --drop id,zone").stdout

@@ -15,7 +15,6 @@ import click
 import pandas as pd
 
 from trees import datasets
-from trees.cli.messages import note
 from trees.common.files import refuse_to_overwrite
 from trees.common.names import listing
 from trees.common.parameters import suggestion
@@ -46,6 +45,7 @@ class Problem:
     y: pd.Series
     task: Task
     rows_left_out: int
+    target_assumed: bool
 
     def __str__(self) -> str:
         """What the command understood."""
@@ -56,7 +56,10 @@ class Problem:
             values = listing((f"{n:,} × {label}" for label, n in self.y.value_counts().items()), most=6)
         else:
             values = f"{self.y.min():g} to {self.y.max():g}"
-        return f"{heading}\nTarget: {self.y.name} ({self.task}: {values})\n{describe_columns(self.X)}\n"
+        target = f"Target: {self.y.name} ({self.task}: {values})"
+        if self.target_assumed:
+            target += ". That is the last column; --target names another."
+        return f"{heading}\n{target}\n{describe_columns(self.X)}\n"
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,9 @@ class Data:
         if task == "classification" and y.dtype.kind == "f" and (y % 1 == 0).all():
             y = y.astype("int64")  # only its missing cells had made the labels 0 and 1 into 0.0 and 1.0
         name = "standard input" if self.source == "-" else Path(self.source).name
-        return Problem(name, kept[features], y, task, len(table) - len(kept))
+        return Problem(
+            name, kept[features], y, task, len(table) - len(kept), self.target is None and not self.bundled
+        )
 
     def refuse_to_overwrite(self, *outputs: Path | None) -> None:
         """Stop a slip of the hand from replacing the data with the command's output."""
@@ -118,7 +123,6 @@ class Data:
             return self.target if "~" in self.target else find_column(self.target, table.columns)
         if self.bundled:
             return datasets.info(self.source).target
-        note(f"The last column, {table.columns[-1]!r}, is taken as the target; --target names another.")
         return table.columns[-1]
 
 

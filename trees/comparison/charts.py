@@ -104,6 +104,7 @@ def learning_curve(comparison: "Comparison", ax: Axes) -> None:
     lines += ax.plot([], [], ":", color="black")
     _legend(ax, lines, [*colours, "on training rows"])
     _plain(ax, grid="y")
+    ax.locator_params("x", integer=True)
     ax.set(xlabel="training rows", ylabel=_score_label(comparison))
 
 

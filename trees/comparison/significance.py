@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from trees.common.arrays import Floats
+from trees.common.text import figure
 from trees.comparison.bench import Scoring
 from trees.comparison.resampling import Split
 
@@ -74,7 +75,7 @@ def p_text(p: float, relation: str = "=") -> str:
 
 
 def _verdict(pair: pd.Series, title: str) -> str:
-    lead = f"{pair.difference:.3g} in {title}"
+    lead = f"{figure(pair.difference) if pair.difference >= 1 else format(pair.difference, '.2g')} in {title}"
     if np.isnan(pair.p):
         return f"{pair.better} leads {pair.worse} by {lead}; these splits allow no test."
     if pair.significant:

@@ -46,5 +46,7 @@ def _kind_and_values(column: pd.Series) -> tuple[str, str]:
     if column.dtype.kind in "mM":
         return "date", f"{as_text(column.min())} to {as_text(column.max())}"
     levels = column.astype("category").cat
-    shown = listing((as_text(level)[:20] for level in levels.categories), most=4)
-    return ("ordinal", shown.replace(", ", " < ")) if levels.ordered else ("nominal", shown)
+    texts = (as_text(level)[:20] for level in levels.categories)
+    return "ordinal" if levels.ordered else "nominal", listing(
+        (repr(text) if "," in text else text for text in texts), most=4
+    )
