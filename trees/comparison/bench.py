@@ -13,6 +13,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.model_selection import GridSearchCV
 
 from trees.common.arrays import Ints
+from trees.common.jobs import job
 from trees.common.parameters import suggestion
 from trees.comparison.metrics import METRICS, Answers
 from trees.comparison.models import innermost, needs_numbers, on_numbers, shape_of
@@ -89,7 +90,8 @@ class Bench:
 
     def attempt(self, trial: Trial) -> Outcome:
         try:
-            return self._run(trial)
+            with job(self.X.size):  # on a large table, even the small test folds are worth compiled code
+                return self._run(trial)
         except Exception as error:  # anyone's estimator may raise anything, and must not sink the others
             return Outcome(f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}")
 
@@ -149,7 +151,8 @@ class Bench:
         return Answers(self._codes(y), self._codes(model.predict(X)), probabilities)
 
     def _codes(self, labels: Any) -> Ints:
-        codes: Ints = pd.Index(self.labels, dtype=object).get_indexer(np.asarray(labels, object))
+        each, distinct = pd.factorize(pd.Series(labels), use_na_sentinel=False)
+        codes: Ints = pd.Index(self.labels, dtype=object).get_indexer(np.asarray(distinct, object))
         if (codes < 0).any():
-            raise ValueError(f"It predicts {np.asarray(labels)[codes < 0][0]}, which is not a class of y.")
-        return codes
+            raise ValueError(f"It predicts {distinct[codes.argmin()]}, which is not a class of y.")
+        return codes[np.asarray(each, np.intp)]

@@ -116,25 +116,24 @@ class Comparison:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """What each model said of each row, the first time that the row was held out."""
-        rows, first = self._tested_rows
-        labels = np.fromiter(self._bench.labels, object)
-        said = {name: self._answers(name).predicted[first] for name in self.models}
-        table = pd.DataFrame({name: labels[each] if len(labels) else each for name, each in said.items()})
-        return table.infer_objects().set_axis(self._bench.X.index[rows])
+        said = self._said.set_axis(self._bench.X.index[self._said.index])
+        if self.task == "regression":
+            return said
+        labels = pd.Index(self._bench.labels).to_numpy()
+        return pd.DataFrame(labels[said.to_numpy()], said.index, said.columns)
 
     @property
     def agreement(self) -> pd.DataFrame:
         """For each pair, the share of held-out rows with one prediction; for numbers, the correlation."""
-        said = self.predictions[self._contenders]
+        said = self._said[self._contenders]
         if self.task == "regression":
             return said.corr()
-        return pd.DataFrame({name: said.eq(said[name].to_numpy(), axis=0).mean() for name in said})
+        return pd.DataFrame({name: said.eq(said[name], axis=0).mean() for name in said})
 
     @property
     def disagreements(self) -> pd.DataFrame:
         """The held-out rows on which the models differ, widest gap first: truth, predictions and features."""
-        rows, first = self._tested_rows
-        said = np.array([self._answers(name).predicted[first] for name in self._contenders])
+        rows, said = self._said.index, self._said[self._contenders].to_numpy().T
         if self.task == "regression":
             gap = np.ptp(said, axis=0)
         else:
@@ -149,9 +148,7 @@ class Comparison:
 
     def evaluation(self, model: str | None = None) -> Evaluation:
         """What `trees.evaluate` gives, from the held-out predictions of a model (by default the best)."""
-        truth, predicted, _ = self._answers(self._chosen(model))
-        _, first = self._tested_rows
-        answers = Answers(truth[first], predicted[first])
+        answers = Answers(self._bench.truth[self._said.index], self._said[self._chosen(model)].to_numpy())
         if self.task == "regression":
             return regression_statistics(answers)
         return confusion_statistics(answers, self._bench.labels)
@@ -233,9 +230,11 @@ class Comparison:
         return model or self.leader
 
     @cached_property
-    def _tested_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        """The rows ever held out, and where each first comes among all the splits' answers."""
-        return np.unique(np.concatenate([test for _, test in self._experiment.splits]), return_index=True)
+    def _said(self) -> pd.DataFrame:
+        """`predictions`, with row numbers for the index and codes for the classes."""
+        tested = np.concatenate([test for _, test in self._experiment.splits])
+        rows, first = np.unique(tested, return_index=True)
+        return pd.DataFrame({name: self._answers(name).predicted[first] for name in self.models}, rows)
 
     def _answers(self, name: str) -> Answers:
         parts = zip(*(outcome.answers for outcome in self._on_splits[name]), strict=True)
