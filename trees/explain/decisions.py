@@ -113,9 +113,7 @@ class Pruning:
         if method == "cp" and effect.node in self._cp_subtrees:
             below, n_splits = self._cp_subtrees[effect.node]
             saved = f"({number(figures['risk'])} − {number(below)}) / {n_splits}"
-            return [
-                Formula(f"{saved} = {number(figures['worth'])}", "risk as a leaf less as a subtree, a split")
-            ]
+            return [Formula(f"{saved} = {number(figures['worth'])}", "risk saved for each split")]
         if method != "error_based":
             return []
         weight, errors, leaf = amount(figures["weight"]), amount(figures["errors"]), figures["leaf"]

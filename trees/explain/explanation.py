@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from trees.common.estimator import TreeEstimator
@@ -104,10 +105,10 @@ class Explanation(Writable):
         return frame_of(self._pruning.effects)
 
     def section(self) -> Section:
-        # The model's own nodes come first; those that pruning removed fill any room that is left.
-        ids = self.model.tree_.ids.tolist()
-        ids += [node_id for node_id in self.grown_tree.ids.tolist() if node_id not in self.model.tree_]
-        worked = sorted(ids[: self.max_nodes])
+        own = self.model.tree_.ids
+        ids = np.union1d(own, self.grown_tree.ids)
+        # The nodes that pruning removed are worked out only if there is room for them all.
+        worked = sorted((ids if len(ids) <= (self.max_nodes or len(ids)) else own[: self.max_nodes]).tolist())
         blocks = self._overview()
         blocks += [
             Section(heading(node.grown), node._blocks(alone=False), folded=node.id > 0)

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from trees.common.arrays import Ints, offsets
+from trees.common.arrays import Floats, Ints, offsets
 from trees.common.batch import Batch, root_batch
 from trees.common.estimator import TreeEstimator
 from trees.common.jobs import job
+from trees.common.node import Node
 from trees.common.observer import Observer
 from trees.common.pruning.prunable import divide_rows
 from trees.common.strategy import Choice, Strategy
@@ -42,6 +43,7 @@ class Run(Observer):
     def __init__(self, model: TreeEstimator, table: Table) -> None:
         self.batches: list[Scored] = []
         self.decisions: list[Decision] = []
+        self.cases: dict[Node, tuple[Ints, Floats]] = {}  # of nodes near the root, once they are known
         self.model: TreeEstimator = clone(model)
         self.model._check_parameters()
         with job(0, model.n_jobs):

@@ -22,6 +22,7 @@ from trees.common.strategy import NO_FEATURE
 from trees.explain.run import Run, Scored, at_nodes
 
 FEATURES_AT_ONCE = 64
+LEVELS_KEPT = 4  # of cases, so that not every node costs a pass over the whole table
 _UNSORTED = np.empty(0, np.int64)
 
 _begin_scan, _best_cut = kernel(begin_scan), kernel(best_cut)
@@ -71,16 +72,21 @@ class Site:
     @cached_property
     def cases(self) -> tuple[Ints, Floats]:
         """The rows that reach the node, and their weights there."""
+        path, kept = self.node.path, self.run.cases
         rows, weights = np.arange(self.table.n_rows, dtype=np.uint32), self.table.weights
-        path, splits = self.node.path, self.node.tree.splits
         for parent, child in itertools.pairwise(path):
+            if child in kept:
+                rows, weights = kept[child]
+                continue
             nodes, starts, stops = np.array([[parent.position], [0], [len(rows)]])
             with self.working():
                 bounds, origins, weights = divide_cases(
-                    splits, nodes, self.table.values, starts, stops, rows, weights
+                    parent.tree.splits, nodes, self.table.values, starts, stops, rows, weights
                 )
             own = slice(*bounds[child.branch :][:2])
-            rows, weights = rows.take(origins[own]), weights[own]
+            rows, weights = rows.take(origins[own]), weights[own].copy()
+            if child.depth <= LEVELS_KEPT:
+                kept[child] = rows, weights
         return rows, weights
 
     @cached_property

@@ -4,6 +4,7 @@ pdfLaTeX sets the Latin script, and shows any other character by its code. LuaLa
 for which one of `FALLBACK_FONTS` is installed.
 """
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -108,7 +109,7 @@ _FONTS = r"""  \ifLuaTeX
 
 def whole_file(body: str) -> str:
     """A file that compiles by itself."""
-    foreign = sorted({character for character in body if not character.isascii()})
+    foreign = sorted(character for character in set(body) if not character.isascii())
     codes = "".join(
         rf"  \ifcsname u8:\detokenize{{{c}}}\endcsname\else"
         rf"\DeclareUnicodeCharacter{{{ord(c):04X}}}{{\texttt{{[U+{ord(c):04X}]}}}}\fi" + "\n"
@@ -149,6 +150,7 @@ def _block(block: Block, level: int) -> str:
             return rf"\vspace*{{{2 * block.lines}em}}"
 
 
+@functools.lru_cache(maxsize=4096)  # most cells recur
 def escape(words: str) -> str:
     r"""Any text, for LaTeX to print as it stands.
 

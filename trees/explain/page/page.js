@@ -120,6 +120,7 @@ function goTo(wanted) {
   choose(node, panel);
   byId("step").value = step;
   byId("strength").value = 0;
+  byId("strength").removeAttribute("aria-valuetext");
   byId("position").textContent = `Step ${step + 1} of ${steps.length}`;
   for (const button of ["first", "back"]) byId(button).setAttribute("aria-disabled", step === 0);
   for (const button of ["next", "last"]) byId(button).setAttribute("aria-disabled", step === steps.length - 1);
@@ -128,6 +129,7 @@ function goTo(wanted) {
 function prune(wanted) {
   level = wanted;
   show("grown", strength[level].text);
+  for (const button of ["first", "back", "next", "last"]) byId(button).setAttribute("aria-disabled", false);
   byId("strength").setAttribute("aria-valuetext", strength[level].text);
   let node = view.nodes.get(chosen.id) ?? view.nodes.get(0);
   while (node.gone || node.belowCut) node = node.parent;
