@@ -135,7 +135,7 @@ def test_the_command_writes_files_and_explains_a_saved_model(tmp_path):
     assert result.exit_code == 0, result.output
     assert "C4.5 tree for" in (tmp_path / "a.html").read_text(encoding="utf-8")
     assert r"\frac{9}{14}" in (tmp_path / "a.tex").read_text(encoding="utf-8")
-    assert "is also an input" in run(data, "--html", data).stderr
+    assert "Choose another file" in run(data, "--html", data).stderr
 
 
 @pytest.mark.parametrize(
