@@ -26,7 +26,7 @@ HeldOut = dict[str, Any]  # X and y, or nothing
 @click.option("--simplify", is_flag=True, help="Shorten the tree's rules by Quinlan's procedure.")
 @click.option("--shortest", is_flag=True, help="Learn a short list with RuleClassifier, instead of one tree.")
 @click.option("--max-conditions", type=click.IntRange(0), help="With --shortest: the most in the whole list.")
-@click.option("--save", metavar="FILE", help="With --shortest: save the model, for `trees predict`.")
+@click.option("--save", metavar="FILE", help="With --shortest: save the whole list, for `trees predict`.")
 @click.option("--label", help="Keep the rules that predict this class; with --gains, the class to reach.")
 @click.option("--min-support", type=click.FloatRange(0), help="Keep the rules with at least so many rows.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), help="...that are right at least this often.")

@@ -18,6 +18,7 @@ from trees.common.parameters import check_number, check_whole
 from trees.common.stopping import Limits
 from trees.common.table import encode_table
 from trees.rules.learning.learn import learn
+from trees.rules.making import listed_rules
 from trees.rules.rule_set import RuleSet
 
 ORIGIN = "learnt by RuleClassifier"
@@ -95,7 +96,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             classes = table.sorted_classes()
             table = table.without_weightless_rows()
             rules, default = learn(table, self.n_trees, limits, self.condition_cost, most, random)
-        self._adopt(RuleSet.of_list(rules, default, table, classes, ORIGIN))
+        self._adopt(RuleSet.of_list(listed_rules(rules, default, table), classes, ORIGIN))
         return self
 
     def _adopt(self, rules: RuleSet) -> None:

@@ -25,13 +25,16 @@ from trees.common.voting import Voting
 from trees.explain.document import Document, Paragraph
 from trees.export.query import Query
 from trees.rules import exports, formats, quinlan
-from trees.rules.conditions import Conditions, first_match, narrowed, shown_truly
+from trees.rules.conditions import first_match
 from trees.rules.gains import gains_table
+from trees.rules.making import leaf_rules, listed_rules
 from trees.rules.rule import Rule
 from trees.rules.tally import Tally, remainder, tallies, tally_of_all
 
 MOST_RULES_SHOWN = 50  # when a prompt or a notebook displays a set unasked
 MOST_SIMPLIFIED = 2_000_000_000  # rules times rows; about a minute
+
+_WHOLE = "one for each leaf of"
 
 Path = str | os.PathLike[str]
 
@@ -48,7 +51,7 @@ class RuleSet(Sequence[Rule]):
     >>> for rule in trees.C45Classifier().fit(X, y).rules().filter("no"):
     ...     print(rule)
     IF outlook = sunny AND humidity = high THEN play = no
-    IF outlook = rainy AND windy = True THEN play = no
+    IF outlook = rainy AND windy = TRUE THEN play = no
     """
 
     rules: tuple[Rule, ...]
@@ -63,42 +66,15 @@ class RuleSet(Sequence[Rule]):
     def of_tree(cls, model: Any) -> "RuleSet":
         """A rule for each leaf of a fitted model, from left to right."""
         tree = model._fitted_tree()
-        rules: list[Rule] = []
-        whole = Tally(tree.root.n, tree.root.weight, tree.sums[0])
-        waiting: list[tuple[int, Conditions]] = [(0, ())]
-        while waiting:
-            at, conditions = waiting.pop()
-            if tree.is_leaf[at]:
-                tally = Tally(int(tree.n_rows[at]), float(tree.weight[at]), tree.sums[at])
-                facts = float(tree.predictions[at]), tally, whole, len(rules) + 1, int(tree.ids[at])
-                rules.append(Rule(tree.schema, tree.target, conditions, *facts))
-            else:
-                split = tree.split_at(int(tree.splits.first[at]))
-                branches = reversed(list(enumerate(tree.children_of(at))))
-                waiting += [(child, narrowed(conditions, split.condition(b))) for b, child in branches]
-        left = remainder(whole, [rule.tally for rule in rules], not tree.is_regression)
-        rest = Rule(tree.schema, tree.target, (), float(tree.predictions[0]), left, whole)
-        origin = f"one for each leaf of the {model.algorithm} tree"
+        *rules, rest = leaf_rules(tree)
+        classes, origin = getattr(model, "_class_columns", None), f"{_WHOLE} the {model.algorithm} tree"
         # A copy, so that fitting the model again leaves the rules as they are.
-        return cls(
-            tuple(rules), rest, getattr(model, "_class_columns", None), origin, tree.voting, copy.copy(model)
-        )
+        return cls(tuple(rules), rest, classes, origin, tree.voting, copy.copy(model))
 
     @classmethod
-    def of_list(
-        cls, rules: Sequence[tuple[Conditions, int]], default: int, table: Table, classes: Ints, origin: str
-    ) -> "RuleSet":
-        """An ordered list of conditions and encoded classes, with its figures on a table."""
-        schema = table.schema
-        first = first_match([conditions for conditions, _ in rules], schema, table.values)
-        *parts, left = tallies(table, first, len(rules) + 1)
-        whole = Tally.total([*parts, left])
-        made: list[Rule] = []
-        for (conditions, code), part in zip(rules, parts, strict=True):
-            shown = tuple(shown_truly(c, table.values[schema.position(c.feature.name)]) for c in conditions)
-            made.append(Rule(schema, table.target, shown, float(code), part, whole, len(made) + 1))
-        rest = Rule(schema, table.target, (), float(default), left, whole)
-        return cls(tuple(made), rest, classes, origin, Voting())
+    def of_list(cls, rules: Sequence[Rule], classes: Ints, origin: str) -> "RuleSet":
+        """An ordered list, of which the last is the default."""
+        return cls(tuple(rules[:-1]), rules[-1], classes, origin, Voting())
 
     # As a sequence
 
@@ -201,7 +177,7 @@ class RuleSet(Sequence[Rule]):
             votes = None if self.classes is None else self.voting.votes(left.sums[np.newaxis])
             answer = left.sums[MEAN] if votes is None else self.voting.label(votes, whole.sums)[0]
             rest = replace(rest, answer=float(answer), tally=left)
-        origin = self.origin.replace("one for each leaf of", "taken from")
+        origin = self.origin.replace(_WHOLE, "taken from")
         return replace(self, rules=tuple(rules), rest=rest, origin=origin, model=None, rearranged=True)
 
     def simplify(
@@ -220,10 +196,8 @@ class RuleSet(Sequence[Rule]):
                 f"{len(paths):,} rules times {table.n_rows:,} rows is more than the {MOST_SIMPLIFIED:,} that "
                 "simplify takes. Prune the tree, pass a sample of the rows, or use RuleClassifier."
             )
-        rules, default = quinlan.simplify(paths, table, confidence_factor)
-        return self.of_list(
-            rules, default, table, self.classes, f"simplified from {count(len(self), 'rule')}"
-        )
+        rules = listed_rules(*quinlan.simplify(paths, table, confidence_factor), table)
+        return self.of_list(rules, self.classes, f"simplified from {count(len(self), 'rule')}")
 
     def _code(self, label: Any) -> int:
         if self.classes is None:

@@ -8,7 +8,6 @@ from msgspec import Meta
 from trees.common.columns import Schema
 from trees.common.condition import Condition, Cut
 from trees.common.feature import Feature
-from trees.common.voting import Voting
 from trees.rules import Rule, RuleSet
 from trees.rules.estimator import ORIGIN
 from trees.rules.tally import Tally
@@ -81,7 +80,7 @@ def read_rule_list(record: RuleListRecord) -> Any:
     for i, (rule, part) in enumerate(zip(record.rules, parts, strict=True), 1):
         conditions = tuple(_read_condition(condition, schema) for condition in rule.conditions)
         rules.append(Rule(schema, target, conditions, float(rule.prediction), part, whole, i % len(parts)))
-    model._adopt(RuleSet(tuple(rules[:-1]), rules[-1], np.array(record.classes), ORIGIN, Voting()))
+    model._adopt(RuleSet.of_list(rules, np.array(record.classes), ORIGIN))
     return model
 
 

@@ -23,6 +23,7 @@ from trees.rules.tally import tallies
 
 # These were chosen by cross-validation, on the tuning tables that docs/rules.md names.
 SWAPPED = 0.25  # a made-up row is a real one with this share of its cells taken from another
+MADE_UP_A_CASE, ENOUGH_MADE_UP, FEWEST_A_CASE = 30, 4_000, 3  # so many rows are made up
 MADE_UP_WEIGHT = 1.5  # of all the made-up rows, against 1 for all the real ones
 FIRST_PRICE = 0.16  # in cases, times the root of the number of cases
 FAIR_PRICE = 0.12  # times the root of the forest's errors: the more noise, the more a condition must earn
@@ -35,6 +36,7 @@ RICH_ROUND = 5  # a round that adds this many rules is followed by another at th
 
 # These bound time and memory.
 MOST_ROWS = 100_000  # of a larger table, a sample is searched
+MOST_MADE_UP = 30_000
 MOST_CELLS = 20_000_000  # rows times classes, or times features
 MOST_WORK = 1_400_000_000  # of the search; some seconds
 MOST_LEVELS = 1_000
@@ -120,9 +122,9 @@ def _without_identifiers(table: Table) -> Table:
 
 def _made_up_rows(table: Table, random: np.random.RandomState) -> Floats:
     n_cases, n_features = round(table.weights.sum()), len(table.features)
-    wanted = max(min(30 * n_cases, 4_000), 3 * n_cases)
+    wanted = min(MADE_UP_A_CASE * n_cases, max(ENOUGH_MADE_UP, FEWEST_A_CASE * n_cases), MOST_MADE_UP)
     room = min(MOST_ROWS, MOST_CELLS // max(table.n_classes, n_features)) - table.n_rows
-    n_rows = max(min(wanted, 30_000, room), 0)
+    n_rows = max(min(wanted, room), 0)
     shares = table.weights / table.weights.sum()
     bases = shares.cumsum()[:-1].searchsorted((np.arange(n_rows) + 0.5) / max(n_rows, 1))  # evenly by weight
     donors = random.choice(table.n_rows, n_rows, p=shares)

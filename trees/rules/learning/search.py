@@ -36,8 +36,8 @@ class DecisionList:
     def learn_from(self, tree: Tree, ends: Ints, price: float) -> None:
         """Offer the paths to the nodes where the list has most to gain. `ends` has the node of each row."""
         own = (np.bincount(ends, worth - self.earned, len(tree)) for worth in self.worth)
-        gains = np.array([tree.sum_below(np.asarray(amounts, float)) for amounts in own]).round(7)
-        best = gains.max(axis=0)
+        gains = np.array([tree.sum_below(np.asarray(amounts, float)) for amounts in own])
+        best = (gains.max(axis=0) / ROUNDING).round() * ROUNDING
         overlaps, n_refused = np.zeros(len(tree), bool), 0
         for at in np.argsort(-best, kind="stable").tolist():
             if best[at] < price / 2 or n_refused == PATIENCE:
@@ -46,7 +46,7 @@ class DecisionList:
                 path = Node(tree, at).path
                 overlaps[[node.position for node in path] + tree.positions(top=at)] = True
                 tests = dict.fromkeys(self.pool.nearest(node.condition) for node in path)
-                taken = self.offer([t for t in tests if t is not None], int(gains[:, at].argmax()), price)
+                taken = self.offer([t for t in tests if t is not None], _first_best(gains[:, at]), price)
                 n_refused = 0 if taken else n_refused + 1
 
     def polish(self, price: float) -> None:
