@@ -32,7 +32,7 @@ from trees.rules.rule import Rule
 from trees.rules.tally import Tally, remainder, tallies, tally_of_all
 
 MOST_RULES_SHOWN = 50  # when a prompt or a notebook displays a set unasked
-MOST_SIMPLIFIED = 2_000_000_000  # rules times rows; about a minute
+MOST_SIMPLIFIED = 2_000_000_000  # rules times rows; some minutes
 
 _WHOLE = "one for each leaf of"
 
