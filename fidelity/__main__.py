@@ -19,7 +19,9 @@ def compare(name: str, seeds: range) -> dict[Verdict, list[int]]:
     found = defaultdict(list)
     for problem, answer in zip(problems, program.run(problems), strict=True):
         failed = "error" in answer
-        verdict = unexplained(f"it failed: {answer['error'][0]}") if failed else program.judge(problem, answer)
+        verdict = (
+            unexplained(f"it failed: {answer['error'][0]}") if failed else program.judge(problem, answer)
+        )
         found[verdict].append(problem.seed)
     return found
 

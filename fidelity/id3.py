@@ -47,7 +47,9 @@ def judge(problem: Problem, answer: Any) -> Verdict:
     model = problem.fit(ID3Classifier)
     printed = model.to_text("id3")
     if printed.split() == answer["printed"].split():
-        answered = np.array([label is not None for label in answer["labels"]])  # Id3 has none in an empty leaf
+        answered = np.array(
+            [label is not None for label in answer["labels"]]
+        )  # Id3 has none in an empty leaf
         agree = probabilities_agree(problem, model, answer["probabilities"], 1e-9)
         agree &= model.predict(problem.rows) == np.array(answer["labels"])
         return SAME if agree[answered].all() else unexplained("other predictions")

@@ -41,7 +41,9 @@ def literal(value: Any) -> str:
     if isinstance(value, pd.Series) and value.dtype == "category":
         levels, codes = value.cat.categories, ",".join(map(str, value.cat.codes + 1))
         names = ",".join(map(literal, levels))
-        return f"factor(c({codes}), 1:{len(levels)}, c({names}), ordered = {literal(bool(value.cat.ordered))})"
+        return (
+            f"factor(c({codes}), 1:{len(levels)}, c({names}), ordered = {literal(bool(value.cat.ordered))})"
+        )
     numbers = np.ravel(value, order="F").astype(float).tolist()
     vector = f"c({','.join('NA' if np.isnan(x) else x.hex() for x in numbers)})"
     return f"matrix({vector}, {len(value)})" if np.ndim(value) == 2 else vector

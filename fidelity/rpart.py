@@ -111,7 +111,9 @@ def _recorded(problem: Problem, fit: dict[str, Any]) -> dict[int, Recorded]:
     nodes, start = {}, 0
     for i, number in enumerate(fit["number"]):
         own = slice(start, start + (0 if fit["is_leaf"][i] else 1 + fit["nsurrogate"][i]))
-        n, weight, risk, prediction, complexity = (fit[k][i] for k in ("n", "wt", "dev", "yval", "complexity"))
+        n, weight, risk, prediction, complexity = (
+            fit[k][i] for k in ("n", "wt", "dev", "yval", "complexity")
+        )
         nodes[number] = Recorded(n, weight, risk, prediction, complexity, tests[own], fit["improve"][own])
         start = own.stop
     return nodes
@@ -190,7 +192,10 @@ def _judge_outputs(problem: Problem, model: Any, answer: Any) -> Verdict:
         predictions = [problem.classes.index(label) + 1 for label in predictions]
     if not equal(predictions, answer["predictions"], 1):
         return unexplained("other predictions")
-    if answer["probabilities"] and not probabilities_agree(problem, model, answer["probabilities"], 1e-9).all():
+    if (
+        answer["probabilities"]
+        and not probabilities_agree(problem, model, answer["probabilities"], 1e-9).all()
+    ):
         return unexplained("other probabilities")
     importance = np.nan_to_num(answer["importance"])
     if importance.any() and not equal(model.feature_importances_, importance / importance.sum(), 1):
