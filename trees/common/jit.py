@@ -197,14 +197,14 @@ class Kernel(Generic[P, R]):
 
     def _runner(self, args: tuple[Any, ...]) -> Callable[..., Any]:
         job = current_job()
-        if not job.may_compile:
+        if not job.may_compile or os.environ.get("TREES_COMPILE") == "never":
             return self._interpret
         key = tuple([_kind(arg) for arg in args])
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]
         needed = compiles(job.size)
-        if os.environ.get("TREES_COMPILE") == "never" or not (needed or _seconds_interpreted > WORTH_LOADING):
+        if not (needed or _seconds_interpreted > WORTH_LOADING):
             return self._interpret
         with _lock:
             if key not in self._variants:
