@@ -16,6 +16,7 @@ _WORKING = re.compile(r".*[=≈~<>≤≥]", re.DOTALL)  # as in "3/8 = 0.375" an
 _FRACTION = re.compile(r"(?:(\d+) +(?=\d+ */))?([^/]+)/([^/]+)")
 _VULGAR_FRACTION = re.compile("(?=[¼-¾⅐-⅞])")
 _POWER_OF_TEN = re.compile(r" *[x×*·] *10 *\^? *\(?([-+−]?\d+)\)?$")
+_NOT_IN_A_WORD = r"(?!(?<=\w)\w)"  # not `\b`, since a name may begin or end with a sign, as <=50K does
 _FILLER = re.compile(r"\bthen\b.*|\b(?:and|if|with|node|row)\b|[\W_]")
 
 
@@ -62,6 +63,6 @@ def names_in(text: str, options: Iterable[str]) -> frozenset[str]:
     if len(text) > LONGEST_ANSWER:
         return frozenset()
     longest_first = sorted(map(plain_name, options), key=len, reverse=True)
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
+    pattern = re.compile(f"{_NOT_IN_A_WORD}(?:{'|'.join(map(re.escape, longest_first))}){_NOT_IN_A_WORD}")
     text = plain_name(text)
     return frozenset(() if _FILLER.sub("", pattern.sub(" ", text)) else pattern.findall(text))

@@ -32,11 +32,11 @@ class Cells:
     def of(cls, column: pd.Series) -> Self:
         """The tidied cells of a column of text, whose index holds the rows' numbers."""
         codes, values = pd.factorize(column.to_numpy(object))
-        cells = cls(str(column.name), values, codes, column.index)
-        tidied = np.array(list(map(str.strip if "".join(values).isascii() else tidy, values)), object)
-        if (tidied == values).all():
+        cells, texts = cls(str(column.name), values, codes, column.index), values.tolist()
+        tidied = list(map(str.strip if "".join(texts).isascii() else tidy, texts))
+        if tidied == texts:
             return cells
-        merged, values = pd.factorize(tidied)
+        merged, values = pd.factorize(np.array(tidied, object))
         return replace(cells, values=values, codes=cells.spread(merged, -1))
 
     def without(self, words: set[str]) -> Self:

@@ -93,7 +93,9 @@ def check_row_lengths(text: str, separator: str, grid: pd.DataFrame, header: int
             f"Put quotes around any value with a {separator!r} in it, or pass `separator=CHARACTER` or "
             "`header=ROW` if those were misjudged."
         )
-    if (body.iloc[:, width - 1] == "").any():
+    # Counting separators is far quicker than cutting the rows again, and without quotes it is enough.
+    all_full = '"' not in text and text.count(separator) == (grid.shape[1] - 1) * grid.index[-1]
+    if not all_full and (body.iloc[:, width - 1] == "").any():
         short = [
             row for row, n in enumerate(_widths(text, separator), 1) if 1 < n < width and row in body.index
         ]

@@ -58,52 +58,53 @@ class ColumnReader:
             return pd.arrays.BooleanArray(truth, known.codes < 0) if (known.codes < 0).any() else truth
         numbers, units = read_numbers(known.values, self._decimal_mark(known))
         if self._are_meant_as_numbers(known, numbers, units):
-            self._note_gaps(cells)
+            self._note_gaps(cells, known)
             return self._number_column(known, numbers, units)
         return self.moments(cells) if _holds_dates(known) else self.levels(cells)
 
     def levels(self, cells: Cells) -> pd.Categorical:
         """The column as levels, spelt as in the file."""
-        column = nominal(without_gaps_among_codes(cells), self.letter_case, self.notes)
-        if "NA" in column.categories:
+        cells = without_gaps_among_codes(cells)
+        if "NA" in cells.values:
             self.na_is_level.append(cells.name)
-        return column
+        return nominal(cells, self.letter_case, self.notes)
 
     def numbers(self, cells: Cells) -> NDArray[Any]:
         """The column as numbers: integers if it is complete and has no fraction."""
-        self._note_gaps(cells)
         known = cells.without(_NO_VALUE)
+        self._note_gaps(cells, known)
         return self._number_column(known, *read_numbers(known.values, self._decimal_mark(known)))
 
     def moments(self, cells: Cells) -> NDArray[Any]:
         """The column as dates."""
-        self._note_gaps(cells)
-        cells = cells.without(_NO_VALUE)
-        readings = [read_dates(cells.values, order) for order in ([self.dates] if self.dates else ORDERS)]
+        known = cells.without(_NO_VALUE)
+        self._note_gaps(cells, known)
+        readings = [read_dates(known.values, order) for order in ([self.dates] if self.dates else ORDERS)]
         best, *others = sorted(readings, key=lambda moments: np.isnat(moments).sum())
-        _refuse_strays(cells, np.isnat(best), "dates")
+        _refuse_strays(known, np.isnat(best), "dates")
         for other in others:
             if not np.isnat(other).any() and (other != best).any():
                 raise ValueError(
-                    f"{cells.quote(int(np.argmax(other != best)))}, and none of its dates shows whether "
+                    f"{known.quote(int(np.argmax(other != best)))}, and none of its dates shows whether "
                     "the day or the month comes first. Pass `dates='dmy'` or `dates='mdy'`."
                 )
-        return cells.spread(best, np.datetime64("NaT"))
+        return known.spread(best, np.datetime64("NaT"))
 
     def _decimal_mark(self, cells: Cells) -> str:
         marks = decimal_marks(cells.values)
         return marks[0] if len(marks) == 1 else self.decimal or "."
 
     def _are_meant_as_numbers(self, cells: Cells, numbers: NDArray[Any], units: NDArray[Any]) -> bool:
-        read, counts = ~np.isnan(numbers), cells.counts()
+        read = ~np.isnan(numbers)
         if not read.any():
             return not len(cells.values)
-        whole = (numbers[read] == np.floor(numbers[read])).all()
+        whole = _are_whole(numbers[read])
         if whole and self._are_codes(cells, units[read]):
             return False
-        words = ~read if _usual(units[read]) else ~read | units.astype(bool)
+        words = ~read if _usual(units[read]) else ~read | (units != "")
         if not words.any():
             return True
+        counts = cells.counts()
         graded = whole and 0 < (~words).sum() <= _FEW and counts[~words].mean() >= 2
         if not graded and _are_strays(words, counts):
             return True
@@ -146,11 +147,11 @@ class ColumnReader:
         if unit:
             self.notes.append(f"Column {cells.name!r} was read as numbers, without their {unit!r}.")
         column = cells.spread(numbers, np.nan)
-        whole = (np.abs(column) < _LARGEST_EXACT_INTEGER).all() and (numbers % 1 == 0).all()
+        whole = _are_whole(numbers) and (np.abs(column) < _LARGEST_EXACT_INTEGER).all()
         return column.astype(np.int64) if whole else column
 
-    def _note_gaps(self, cells: Cells) -> None:
-        gaps = _NO_VALUE.intersection(cells.values)
+    def _note_gaps(self, cells: Cells, known: Cells) -> None:
+        gaps = set() if known is cells else _NO_VALUE.intersection(cells.values)
         self.na_is_missing |= "NA" in gaps
         if errors := sorted(gaps & _SPREADSHEET_ERRORS):
             self.notes.append(f"In column {cells.name!r}, {listing(errors)} was read as missing.")
@@ -174,8 +175,12 @@ def _are_strays(words: NDArray[np.bool_], counts: NDArray[np.intp]) -> bool:
     return bool(rare or words.sum() <= min(_STRAY_SPELLINGS, (~words).sum() / 2))
 
 
-def _usual(units: NDArray[np.object_]) -> str:
-    return Counter(units).most_common(1)[0][0] if units.any() else ""
+def _are_whole(numbers: NDArray[np.float64]) -> bool:
+    return bool((numbers == np.floor(numbers)).all())
+
+
+def _usual(units: NDArray[np.str_]) -> str:
+    return Counter(units.tolist()).most_common(1)[0][0] if (units != "").any() else ""
 
 
 def _refuse_strays(cells: Cells, strays: NDArray[np.bool_], kind: str) -> None:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -58,14 +59,12 @@ def find_header(grid: pd.DataFrame, header: int | None) -> int:
 
 def cut_out_table(grid: pd.DataFrame, header: int, notes: list[str]) -> pd.DataFrame:
     """The rows under the header, with its names. The index keeps their numbers in the file, for messages."""
-    if len(above := _rows_where(grid.loc[: header - 1], [""] * grid.shape[1], equal=False)):
-        notes.append(
-            f"Row {header} was taken as the header, and {count(len(above), 'row')} above it left out."
-        )
-    names = [" ".join(tidy(name).split()) for name in grid.loc[header]] if header else [""] * grid.shape[1]
-    body = grid.loc[header + 1 :]
-    body = body.drop(_rows_where(body, [""] * len(names)))
-    if header and len(repeats := _rows_where(body, [name.strip() for name in grid.loc[header]])):
+    above, body, blank = grid.loc[: header - 1], grid.loc[header + 1 :], [""] * grid.shape[1]
+    if n_above := len(above) - len(_rows_holding(above, blank)):
+        notes.append(f"Row {header} was taken as the header, and {count(n_above, 'row')} above it left out.")
+    names = [" ".join(tidy(name).split()) for name in grid.loc[header]] if header else blank
+    body = without_rows(body, _rows_holding(body, blank))
+    if header and len(repeats := _rows_holding(body, [name.strip() for name in grid.loc[header]])):
         notes.append(f"The header is repeated in row {listing(repeats, most=3)}, which was left out.")
         body = body.drop(repeats)
     while len(body) > 1 and _is_footer(body):
@@ -89,12 +88,17 @@ def cut_out_table(grid: pd.DataFrame, header: int, notes: list[str]) -> pd.DataF
     return body.iloc[:, kept].set_axis(names, axis=1)
 
 
-def _rows_where(grid: pd.DataFrame, texts: list[str], equal: bool = True) -> pd.Index:
-    """The rows that hold exactly these texts, or the other rows. Few get past the first column."""
-    cells, alike = grid.to_numpy(), np.arange(len(grid))
-    for column, text in enumerate(texts):
-        alike = alike[np.array([cell.strip() == text for cell in cells[alike, column]], bool)]
-    return grid.index[alike] if equal else grid.index.delete(alike)
+def without_rows(grid: pd.DataFrame, rows: Collection[int]) -> pd.DataFrame:
+    """The grid less the rows of these numbers. Usually there are none, and then it is not copied."""
+    return grid.drop(rows, errors="ignore") if len(rows) else grid
+
+
+def _rows_holding(grid: pd.DataFrame, texts: list[str]) -> pd.Index:
+    """The rows that hold exactly these texts. Few get past the first column."""
+    alike = np.arange(len(grid))
+    for (_, column), text in zip(grid.items(), texts, strict=True):
+        alike = alike[np.array([cell.strip() == text for cell in column.to_numpy()[alike]], bool)]
+    return grid.index[alike]
 
 
 def _share_like_data(row: np.ndarray, below: np.ndarray) -> float:

@@ -25,11 +25,7 @@ def fold(text: str) -> str:
 
 def nominal(cells: Cells, letter_case: str | None, notes: list[str]) -> pd.Categorical:
     """The cells as sorted levels, with `Yes` and `yes` under whichever spelling is the commoner."""
-    spellings = defaultdict(list)
-    if letter_case != "keep":
-        for text in cells.values[np.argsort(-cells.counts(), kind="stable")]:
-            spellings[fold(text)].append(text)
-    groups = [group for group in spellings.values() if len(group) > 1]
+    groups = [] if letter_case == "keep" else _spellings_of_one_word(cells)
     unclear = [] if letter_case else [group for group in groups if not _plainly_one_word(group)]
     if unclear:
         message = (
@@ -37,7 +33,7 @@ def nominal(cells: Cells, letter_case: str | None, notes: list[str]) -> pd.Categ
             "letter case or the like. Pass `letter_case='merge'` if they are one level, or "
             "`letter_case='keep'` if not."
         )
-        if len(spellings) <= _MOST_LEVELS_TO_ASK_ABOUT:
+        if len(cells.values) - sum(len(group) - 1 for group in groups) <= _MOST_LEVELS_TO_ASK_ABOUT:
             raise ValueError(message)
         notes.append(f"{message} They were kept apart.")
         groups = [group for group in groups if _plainly_one_word(group)]
@@ -48,9 +44,10 @@ def nominal(cells: Cells, letter_case: str | None, notes: list[str]) -> pd.Categ
             f"In column {cells.name!r}, spellings that differ only by letter case or the like were merged: "
             f"{merges}. `letter_case='keep'` keeps them apart."
         )
-    labels = [usual.get(text, text) for text in cells.values]
+    labels = [usual.get(text, text) for text in cells.values.tolist()]
     by_number = all(_LEADING_NUMBER.fullmatch(text) for text in labels)
-    return _categorical(cells, labels, sorted(set(labels), key=_number_first if by_number else None))
+    levels = sorted(dict.fromkeys(labels), key=_number_first if by_number else None)
+    return _categorical(cells, labels, levels)
 
 
 def ordinal(name: str, column: pd.Categorical, order: Sequence[Any] | None, declared: bool) -> pd.Categorical:
@@ -105,6 +102,17 @@ def _meanings(texts: list[str], levels: Sequence[Any]) -> list[Any]:
     return [meaning(text) for text in texts]
 
 
+def _spellings_of_one_word(cells: Cells) -> list[list[str]]:
+    """The groups of values that fold to the same, each with its commonest first."""
+    texts = cells.values[np.argsort(-cells.counts(), kind="stable")]
+    words = pd.Index(list(map(fold, texts)), dtype=object)
+    shared = words.duplicated(keep=False)
+    groups = defaultdict(list)
+    for word, text in zip(words[shared], texts[shared], strict=True):
+        groups[word].append(text)
+    return list(groups.values())
+
+
 def _plainly_one_word(spellings: list[str]) -> bool:
     """True of Yes, yes and YES; false of the genotypes AA, Aa and aa, and of the units mW and MW."""
     word = fold(spellings[0])
@@ -120,6 +128,5 @@ def _number_first(level: object) -> tuple[float, str]:
 
 
 def _categorical(cells: Cells, labels: list[Any], levels: list[Any]) -> pd.Categorical:
-    position = {level: code for code, level in enumerate(levels)}
-    codes = np.array([position[label] for label in labels], np.intp)
+    codes = pd.Index(levels, dtype=object).get_indexer(pd.Index(labels, dtype=object))
     return pd.Categorical.from_codes(cells.spread(codes, -1), levels)

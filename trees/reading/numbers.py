@@ -49,23 +49,23 @@ def decimal_marks(values: Iterable[str]) -> list[str]:
     return [mark for mark, count in read.items() if count == max(read.values()) >= len(sample) / 2 > 0]
 
 
-def read_numbers(values: NDArray[np.object_], mark: str) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
+def read_numbers(values: NDArray[np.object_], mark: str) -> tuple[NDArray[np.float64], NDArray[np.str_]]:
     """The number in each value, or NaN, and the unit or currency beside it, or "".
 
     >>> numbers, units = read_numbers(np.array(["($1,200.50)", "3 kg", "n"], object), ".")
     >>> numbers.tolist(), units.tolist()
     ([-1200.5, 3.0, nan], ['$', 'kg', ''])
     """
-    units = np.full(len(values), "", object)
+    texts = values.tolist()
     # Python reads plain numbers quickly, but would also take the age group 18_25 for 1825.
-    joined = "\0".join(values)
+    joined = "\0".join(texts)
     if "_" not in joined and (mark == "." or "." not in joined):
         with contextlib.suppress(ValueError):
-            pointed = values if mark == "." else joined.replace(",", ".").split("\0")
-            return np.fromiter(map(float, pointed), float, len(values)), units
-    numbers = np.full(len(values), np.nan)
+            pointed = texts if mark == "." else joined.replace(",", ".").split("\0")
+            return np.fromiter(map(float, pointed), float, len(texts)), np.full(len(texts), "")
+    numbers, units = np.full(len(texts), np.nan), [""] * len(texts)
     plain = str.maketrans(mark, ".", " '’" + ".,".replace(mark, ""))
-    for position, text in enumerate(values):
+    for position, text in enumerate(texts):
         if match := _match(text, mark):
             negative = match["open"] or match["sign"] == "-" or match["inner"] or match["after"]
             size = float(match["digits"].translate(plain) + (match["exponent"] or ""))
@@ -73,4 +73,4 @@ def read_numbers(values: NDArray[np.object_], mark: str) -> tuple[NDArray[np.flo
             units[position] = ((match["currency"] or "") + (match["unit"] or "")).strip()
         elif text.lower().lstrip("+-") in ("inf", "infinity"):
             numbers[position] = -np.inf if text[0] == "-" else np.inf
-    return numbers, units
+    return numbers, np.array(units, str)

@@ -17,7 +17,7 @@ from trees.reading import formats
 from trees.reading.cells import Cells, ReadingNote, as_text
 from trees.reading.dates import ORDERS
 from trees.reading.kinds import ColumnReader, without_gaps_among_codes
-from trees.reading.layout import HEAD_ROWS, cut_out_table, find_header
+from trees.reading.layout import HEAD_ROWS, cut_out_table, find_header, without_rows
 from trees.reading.levels import fold, known_levels, ordinal
 from trees.reading.numbers import decimal_marks
 
@@ -85,14 +85,14 @@ def read_table(
     if content.startswith(_PARQUET):
         table = _numbered(formats.parquet_table(content))
     elif content.startswith(_WORKBOOKS):
-        grid = formats.excel_grid(content, sheet, reader.notes).drop(list(skip_rows), errors="ignore")
+        grid = without_rows(formats.excel_grid(content, sheet, reader.notes), list(skip_rows))
         table = cut_out_table(grid, find_header(grid, header), reader.notes)
         reader.decimal = decimal or _evident_decimal(table, separator=None)
     elif formats.is_arff(text := formats.decode(content, encoding)):
         table = _numbered(formats.arff_table(text))
     else:
         separator = _separator(separator) or formats.find_separator(text)
-        grid = formats.csv_grid(text, separator).drop(list(skip_rows), errors="ignore")
+        grid = without_rows(formats.csv_grid(text, separator), list(skip_rows))
         header = find_header(grid, header)
         formats.check_row_lengths(text, separator, grid, header, reader.notes)
         table = cut_out_table(grid, header, reader.notes)
