@@ -238,6 +238,7 @@ def test_a_short_row_is_noted():
         ("a,b\n1,x\n2,Paris, TX\n3,y\n", {}, "Row 3 has more cells"),
         ("a,b\n" + "1,x\n" * 300 + "2,Paris, TX\n", {}, "line 302"),
         ('a,b\n1,"x\n2,y\n', {}, "stray quote"),
+        ('a,b\n1,y\n2,"x\n3,y\n4,"z"\n', {}, "stray quote in line 3"),
         ("a,b\n1,2\n".encode("utf-16-le"), {}, "utf-16"),
         (gzip.compress(CLEAN.encode())[:30], {}, "damaged"),
         (b"PK\x03\x04 broken", {}, "workbook"),
@@ -254,6 +255,15 @@ def test_a_short_row_is_noted():
 def test_bad_input_names_its_cause(content, options, message):
     with pytest.raises(ValueError, match=message):
         read(content, **options)
+
+
+def test_numbers_too_long_to_tell_apart_are_codes():
+    accounts = ["12345678901234567890", "12345678901234567891"]
+    assert cells(read("a,b\n{},1e20\n{},2e20\n".format(*accounts))) == {"a": accounts, "b": [1e20, 2e20]}
+
+
+def test_a_quoted_cell_may_have_several_lines():
+    assert cells(read('a,b\n1,"x\ny"\n2,z\n')) == {"a": [1, 2], "b": ["x\ny", "z"]}
 
 
 def test_workbook():
@@ -282,7 +292,7 @@ def test_parquet_keeps_its_types():
 def test_arff_keeps_its_declared_levels():
     table = read(
         "% a comment\n@RELATION r\n@attribute 'the sky' {sunny, 'very wet', None} % three\n"
-        "@attribute t real\n@attribute day date 'yyyy-MM-dd'\n@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
+        "@attribute t integer [0, 9]\n@attribute day date 'yyyy-MM-dd'\n@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
     )
     assert list(table["the sky"].cat.categories) == ["sunny", "very wet", "None"]
     assert cells(table) == {

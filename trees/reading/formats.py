@@ -22,7 +22,9 @@ from trees.reading.layout import HEAD_ROWS
 _SEPARATORS = "\t;|,"  # the comma last, since it also stands in numbers and sentences
 _ARFF_START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
 _ARFF_COMMENT = re.compile(r"^([ \t]*@attribute.*\})[ \t]*%[^'}\n]*$", re.I | re.M)
-_ARFF_DATE = re.compile(r"^([ \t]*@attribute[ \t]+('[^']*'|\"[^\"]*\"|\S+)[ \t]+)date\b.*", re.I | re.M)
+_ARFF_ATTRIBUTE = r"^([ \t]*@attribute[ \t]+('[^']*'|\"[^\"]*\"|\S+)[ \t]+)"
+_ARFF_DATE = re.compile(rf"{_ARFF_ATTRIBUTE}date\b.*", re.I | re.M)
+_ARFF_NUMBER = re.compile(rf"{_ARFF_ATTRIBUTE}(?:integer|real|numeric)\b.*", re.I | re.M)
 
 
 def decode(content: bytes, encoding: str | None) -> str:
@@ -79,6 +81,8 @@ def csv_grid(text: str, separator: str) -> pd.DataFrame:
         raise ValueError(
             f"The file is not regular CSV ({cause}). Look for a stray quote or {separator!r}."
         ) from None
+    if text.count("\n") + (not text.endswith("\n")) > len(grid):
+        _refuse_stray_quote(text, separator)
     return grid.set_axis(grid.index + 1)
 
 
@@ -103,10 +107,25 @@ def check_row_lengths(text: str, separator: str, grid: pd.DataFrame, header: int
             notes.append(f"Row {listing(short, most=3)} has too few cells; the rest were read as missing.")
 
 
-def _widths(text: str, separator: str) -> Iterator[int]:
-    lines = (match[0] for match in re.finditer(r".*\n|.+", text))
+def _refuse_stray_quote(text: str, separator: str) -> None:
+    """A cell may run over several lines, but a stray quote must not swallow the rows up to the next one."""
+    reader, line = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True), 1
     try:
-        yield from map(len, csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        for _ in reader:
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"The file is not regular CSV ({error}). Look for a stray quote in line {line}."
+        ) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))  # lazily: often only the head is wanted
+
+
+def _widths(text: str, separator: str) -> Iterator[int]:
+    try:
+        yield from map(len, csv.reader(_lines(text), delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return  # a quote that never closes under this separator; the full parse reports it
 
@@ -125,7 +144,9 @@ def excel_grid(content: bytes, sheet: str | None, notes: list[str]) -> pd.DataFr
             engine="calamine",
         )
     except CalamineError as error:
-        raise ValueError(f"The file cannot be opened as a workbook ({error}).") from None
+        raise ValueError(
+            f"The file cannot be opened as a workbook ({error}). If it is a ZIP archive, unpack it."
+        ) from None
     if sheet is None:
         sheet, *others = [name for name, cells in sheets.items() if min(cells.shape) > 1] or list(sheets)
         if any(sheets[name].size > sheets[sheet].size for name in others):
@@ -165,11 +186,12 @@ def arff_table(text: str) -> pd.DataFrame:
     """An ARFF file, with the levels that it declares, in their order."""
     import arff
 
-    # The library knows no date attribute, so those pass through it as text, to be read like a CSV column;
-    # nor does it know that a comment may follow a list of levels.
+    # Where the library differs from Weka: it knows no dates, which pass through it as text to be read like a
+    # CSV column; it cuts the fraction off an "integer"; and it allows no range or comment after a type.
     dated = {name.strip("'\"") for _, name in _ARFF_DATE.findall(text)}
+    text = _ARFF_COMMENT.sub(r"\1", _ARFF_NUMBER.sub(r"\1numeric", _ARFF_DATE.sub(r"\1string", text)))
     try:
-        relation = arff.loads(_ARFF_COMMENT.sub(r"\1", _ARFF_DATE.sub(r"\1string", text)))
+        relation = arff.loads(text)
     except arff.ArffException as error:
         raise ValueError(f"The file is not valid ARFF. {error}") from None
     table = pd.DataFrame(relation["data"], columns=[name for name, _ in relation["attributes"]], dtype=object)

@@ -99,7 +99,7 @@ class ColumnReader:
         if not read.any():
             return not len(cells.values)
         whole = _are_whole(numbers[read])
-        if whole and self._are_codes(cells, units[read]):
+        if whole and (_lose_digits(cells, numbers) or self._are_codes(cells, units[read])):
             return False
         words = ~read if _usual(units[read]) else ~read | (units != "")
         if not words.any():
@@ -177,6 +177,12 @@ def _are_strays(words: NDArray[np.bool_], counts: NDArray[np.intp]) -> bool:
 
 def _are_whole(numbers: NDArray[np.float64]) -> bool:
     return bool((numbers == np.floor(numbers)).all())
+
+
+def _lose_digits(cells: Cells, numbers: NDArray[np.float64]) -> bool:
+    """Whether account numbers or the like are so long that, as doubles, two of them would become one."""
+    long = np.abs(numbers) >= _LARGEST_EXACT_INTEGER
+    return all(map(str.isdecimal, cells.values[long])) and len(np.unique(numbers[long])) < long.sum()
 
 
 def _usual(units: NDArray[np.str_]) -> str:
