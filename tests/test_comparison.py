@@ -245,6 +245,15 @@ def test_studies_tell_signal_from_noise():
     assert curve["test"].iloc[-1] == pytest.approx(on_noise.table.loc["nearest", "accuracy"])
 
 
+def test_row_labels_are_left_out_unless_an_estimator_may_want_them():
+    X, y = KYPHOSIS
+    labelled = X.assign(child=[f"c{i}" for i in range(len(X))])
+    result, plain = (trees.compare(table, y, ["id3", "cart"], cv=2) for table in (labelled, X))
+    assert result.scores["accuracy"].equals(plain.scores["accuracy"])
+    assert result.notes[0].startswith("'child' looks like a row identifier, and was left out")
+    assert trees.compare(labelled, y, [trees.ID3Classifier()], cv=2).table["root_split"].item() == "child"
+
+
 def test_identifiers_are_told_from_measurements():
     numbers = np.random.default_rng(0).choice(10**6, 30, replace=False)
     X = pd.DataFrame(

@@ -1,9 +1,11 @@
 """What a reader of the scores should be told about the table."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from trees.common.feature import spell
 from trees.common.names import listing
@@ -21,6 +23,17 @@ def identifier_notes(X: pd.DataFrame) -> list[str]:
         "nothing about new rows. Drop it (--drop in the command)."
         for name, column in X.items()
         if _identifies_rows(str(name), column.dropna())
+    ]
+
+
+def row_labels(X: pd.DataFrame) -> list[Any]:
+    """The columns of words that no two rows share. No split on one can apply to a held-out row."""
+    return [
+        name
+        for name, column in X.select_dtypes(exclude="number").items()
+        if infer_dtype(column.astype(object)) == "string"
+        and not getattr(column.dtype, "ordered", False)
+        and column.nunique() == len(column) >= FEWEST_ROWS_TO_TELL
     ]
 
 

@@ -10,8 +10,8 @@ from matplotlib.ticker import PercentFormatter
 from trees.common.parameters import check_choice
 from trees.comparison.models import BASELINE
 from trees.comparison.studies import ALL_FEATURES
+from trees.plot.charts import grid, legend, name_ticks, new_axes
 from trees.plot.colours import PALETTE, class_colour
-from trees.plot.fonts import verbatim
 
 if TYPE_CHECKING:
     from trees.comparison.result import Comparison
@@ -21,7 +21,6 @@ SIZE = (7.0, 3.6)
 MOST_BARS = 15
 MOST_ROOTS = 6
 MOST_POINTS = 200
-LONGEST_LABEL = 36
 
 
 def plot(comparison: "Comparison", kind: str, ax: Axes | None) -> Axes:
@@ -32,10 +31,7 @@ def plot(comparison: "Comparison", kind: str, ax: Axes | None) -> Axes:
         "learning_curve": lambda axes: learning_curve(comparison, axes),
     }
     check_choice("kind", kind, draw)
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.subplots(figsize=SIZE, layout="constrained")[1]
+    ax = new_axes(ax, SIZE)
     draw[kind](ax)
     return ax
 
@@ -45,9 +41,7 @@ def scores(comparison: "Comparison", ax: Axes) -> None:
     name, colours = comparison.scoring.name, _colours(comparison)
     for position, (model, colour) in enumerate(colours.items()):
         each = comparison.scores.loc[comparison.scores["model"] == model, name].head(MOST_POINTS)
-        heights = position + np.linspace(
-            0.15, 0.4, len(each)
-        )  # spread, or equal scores would hide each other
+        heights = position + np.linspace(0.15, 0.4, len(each))  # or equal scores would hide each other
         ax.plot(each, heights, "o", color=colour, alpha=0.4, markersize=4, markeredgewidth=0)
         mean, spread = comparison.table.loc[model, [name, f"{name}_std"]]
         ax.errorbar(mean, position, xerr=np.nan_to_num(spread), fmt="D", color=colour, capsize=3)
@@ -103,7 +97,7 @@ def learning_curve(comparison: "Comparison", ax: Axes) -> None:
             ax.plot(curve["rows"], curve["training"], ":", color=colour)
     lines += ax.plot([], [], ":", color="black")
     _legend(ax, lines, [*colours, "on training rows"])
-    _plain(ax, grid="y")
+    grid(ax, "y")
     ax.locator_params("x", integer=True)
     ax.set(xlabel="training rows", ylabel=_score_label(comparison))
 
@@ -116,27 +110,11 @@ def _score_label(comparison: "Comparison") -> str:
     return f"{comparison.scoring.title} ({'higher' if comparison.scoring.sign > 0 else 'lower'} is better)"
 
 
-def _label(name: object) -> str:
-    text = " ".join(str(name).split())
-    return text if len(text) <= LONGEST_LABEL else text[: LONGEST_LABEL - 1] + "…"
-
-
 def _rows(ax: Axes, names: list[Any]) -> None:
-    labels = list(map(_label, names))
-    ax.set_yticks(range(len(labels)), labels, **verbatim("".join(labels)))
+    name_ticks(ax.yaxis, list(map(str, names)), most=len(names) or 1)
     ax.set_ylim(max(len(names), 1) - 0.4, -0.6)
-    _plain(ax, grid="x")
+    grid(ax, "x")
 
 
 def _legend(ax: Axes, handles: list[Any], names: list[Any]) -> None:
-    labels = list(map(_label, names))
-    for text in ax.legend(
-        handles, labels, loc="upper left", bbox_to_anchor=(1, 1), frameon=False
-    ).get_texts():
-        text.set(**verbatim(text.get_text()))
-
-
-def _plain(ax: Axes, grid: Any) -> None:
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(axis=grid, color="#e6e8eb")
-    ax.set_axisbelow(True)
+    legend(ax, handles, list(map(str, names)), loc="upper left", bbox_to_anchor=(1, 1))

@@ -11,7 +11,7 @@ from trees.common.parameters import check_whole
 from trees.common.table import target_column
 from trees.common.text import count
 from trees.comparison.bench import Bench, Outcome, Scoring, Trial
-from trees.comparison.cautions import identifier_notes, sample_notes
+from trees.comparison.cautions import identifier_notes, row_labels, sample_notes
 from trees.comparison.experiment import Experiment
 from trees.comparison.models import USUAL_MODELS, for_task, named, needs_numbers, task_implied
 from trees.comparison.resampling import has_flat_fold, is_own_scheme, own_splits, resample
@@ -82,6 +82,7 @@ def compare(
         splits, description = own_splits(cv, repeats, X, truth, groups, known), "the splits given"
     X, y, truth = X[known], y[known].infer_objects(), truth[known]
     groups = None if groups is None else pd.factorize(groups[known])[0]
+    X, notes = _without_row_labels(X, chosen)
     if not is_own_scheme(cv):
         splits, description = resample(truth, bool(labels), cv, repeats, groups, random_state)
     pooled = has_flat_fold(splits, truth)
@@ -95,7 +96,7 @@ def compare(
         name: [Trial(model, split, tuned.get(name), keep_probabilities=pooled) for split in (*splits, None)]
         for name, model in estimators.items()
     }
-    notes = [*identifier_notes(X), *sample_notes(truth, labels, len(splits))]
+    notes += [*identifier_notes(X), *sample_notes(truth, labels, len(splits))]
     if not known.all():
         notes.append(f"Left out: {count(int((~known).sum()), 'row')} with no target.")
     if encoded := [name for name, model in estimators.items() if needs_numbers(model, X)]:
@@ -123,6 +124,18 @@ def _features_and_groups(X: pd.DataFrame, groups: Any) -> tuple[pd.DataFrame, An
             f"groups must give a group for each of the {len(X):,} rows, and none may be missing."
         )
     return X, codes
+
+
+def _without_row_labels(X: pd.DataFrame, models: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
+    """ID3 and CART would spend their trees on such a column. The caller's own estimators may need it."""
+    labels = row_labels(X) if all(isinstance(model, str) for model in models.values()) else []
+    if len(labels) == X.shape[1]:
+        return X, []
+    return X.drop(columns=labels), [
+        f"{name!r} looks like a row identifier, and was left out: no two rows share a value, so a split on "
+        "it could apply to no held-out row."
+        for name in labels
+    ]
 
 
 def _target(y: pd.Series, task: Task) -> tuple[pd.Series, np.ndarray, list[Any]]:

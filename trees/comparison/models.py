@@ -113,13 +113,8 @@ def shape_of(model: Any) -> dict[str, Any]:
     """The entries of `SHAPE` that a fitted model has."""
     if isinstance(model, TreeEstimator):
         tree = model.tree_
-        return dict(
-            zip(
-                SHAPE,
-                (tree.n_leaves, tree.max_depth, len(tree.features_used), tree.root.feature),
-                strict=True,
-            )
-        )
+        shape = (tree.n_leaves, tree.max_depth, len(tree.features_used), tree.root.feature)
+        return dict(zip(SHAPE, shape, strict=True))
     if hasattr(model, "get_n_leaves"):
         return {"leaves": model.get_n_leaves(), "depth": model.get_depth()}
     return {}

@@ -108,7 +108,9 @@ def _svg(draw: Callable[[Axes], None], n_rows: int) -> Markup:
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "trees"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((charts.SIZE[0], 0.9 + 0.2 * max(n_rows, 4)), layout="constrained")
-        draw(figure.subplots())
+        ax = figure.subplots()
+        ax.spines[["top", "right"]].set_visible(False)
+        draw(ax)
         file = io.StringIO()
         figure.savefig(file, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     return Markup(file.getvalue()[file.getvalue().index("<svg") :])

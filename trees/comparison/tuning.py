@@ -37,10 +37,8 @@ def grids(tune: Any, models: dict[str, Any]) -> dict[str, Grid]:
         check_choice("A name in tune", name, models)
         algorithm = getattr(models[name], "algorithm", None)
         if not isinstance(wish, bool | np.bool_):
-            for setting in ParameterGrid(wish):
-                clone(models[name]).set_params(
-                    **setting
-                )  # a misspelt parameter raises here, and not in a fold
+            for setting in ParameterGrid(wish):  # a misspelt parameter raises here, and not in a fold
+                clone(models[name]).set_params(**setting)
             found[name] = functools.partial(_fixed, wish)
         elif wish and hasattr(type(models[name]), "cp_table_"):
             found[name] = own_cp_values
@@ -63,11 +61,8 @@ def own_cp_values(model: Any, X: pd.DataFrame, y: pd.Series) -> dict[str, list[f
     between = np.sqrt(cp[1:] * cp[:-1]) if len(cp) > 1 else cp
     rows = np.arange(len(between))
     if len(rows) > CP_VALUES:
-        rows = (
-            np.arange(CP_VALUES)
-            + np.geomspace(1, len(rows) - CP_VALUES + 1, CP_VALUES).round().astype(int)
-            - 1
-        )
+        skipped = np.geomspace(1, len(rows) - CP_VALUES + 1, CP_VALUES).round().astype(int) - 1
+        rows = np.arange(CP_VALUES) + skipped
     return {"cp": between[rows].tolist()}
 
 

@@ -46,7 +46,7 @@ def verdict(comparison: "Comparison") -> str:
         )
     beaten, close = (list(pairs.index[pairs["significant"] == is_real]) for is_real in (True, False))
     if beaten:
-        worst_p = p_text(pairs["p_holm"][beaten].max(), "≤" if len(beaten) > 1 else "=")
+        worst_p = p_text(pairs["p_holm"][beaten].max(), "<=" if len(beaten) > 1 else "=")
         sentences.append(f"Its lead over {joined(beaten)} is more than chance ({worst_p}).")
     tied = list(pairs.index[pairs["t"].abs() < ROUNDING])
     if led := [name for name in close if name not in tied]:
