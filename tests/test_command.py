@@ -77,6 +77,11 @@ def test_options_are_the_estimators_parameters(options, model):
     assert Path("tree.svg").read_text("utf-8") == model.to_svg()
 
 
+def test_a_pruning_method_takes_its_options():
+    line = "fit weather -a id3 --pruning cost_complexity --pruning-option alpha="
+    assert "5 leaves" in run(f"{line}0.01").stdout and "1 leaf" in run(f"{line}0.5").stdout
+
+
 def test_fit_prints_in_a_style_and_sums_up():
     X, y = trees.datasets.load("weather")
     model = trees.C45Classifier().fit(X, y)

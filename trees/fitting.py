@@ -100,6 +100,6 @@ def estimator_for(algorithm: str, task: Task, *, full: bool = False, **parameter
     model = kind.full() if full else kind()
     known = model.get_params(deep=False)
     for name in parameters:
-        if name not in known:
+        if name.partition("__")[0] not in known:  # as in pruning__alpha
             raise ValueError(f"{title} has no parameter {name!r}. Choose from: {', '.join(known)}.")
     return model.set_params(**parameters)

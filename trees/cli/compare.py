@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from trees.cli.data_options import OUTPUT_FILE, Data, data_options
+from trees.cli.data_options import OUTPUT_FILE, Data, comma_separated, data_options
 from trees.comparison import compare
 from trees.reading import find_column
 
@@ -23,6 +23,8 @@ def _number_or_word(ctx: click.Context, option: click.Parameter, text: str | Non
     "--algorithms",
     "-a",
     metavar="A,B",
+    multiple=True,
+    callback=comma_separated,
     help="Such as c45,c50,cart,baseline.  [default: id3,c45,cart,chaid,baseline]",
 )
 @click.option("--report", type=OUTPUT_FILE, help="Also write a report, as one HTML page.")
@@ -44,7 +46,7 @@ def _number_or_word(ctx: click.Context, option: click.Parameter, text: str | Non
 @data_options
 def command(
     data: Data,
-    models: str | None,
+    models: list[str] | None,
     report: Path | None,
     brief: bool,
     as_json: bool,
@@ -57,10 +59,9 @@ def command(
     """
     data.refuse_to_overwrite(report)
     problem = data.problem()
-    names = None if models is None else [name.strip() for name in models.split(",")]
     column = None if groups is None else find_column(groups, problem.X.columns)
     click.echo(problem, err=as_json)
-    comparison = compare(problem.X, problem.y, names, groups=column, task=problem.task, **settings)
+    comparison = compare(problem.X, problem.y, models, groups=column, task=problem.task, **settings)
     click.echo(comparison.to_json() if as_json else comparison)
     if report is not None:
         comparison.to_html(

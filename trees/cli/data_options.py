@@ -18,7 +18,7 @@ from trees import datasets
 from trees.common.files import refuse_to_overwrite
 from trees.common.names import listing
 from trees.common.parameters import suggestion
-from trees.common.text import count
+from trees.common.text import count, one_line
 from trees.fitting import TASKS, Task, task_of
 from trees.formula import parse_formula
 from trees.reading import describe_columns, find_column, read_table, with_kinds
@@ -59,7 +59,7 @@ class Problem:
         target = f"Target: {self.y.name} ({self.task}: {values})"
         if self.target_assumed:
             target += ". That is the last column; --target names another."
-        return f"{heading}\n{target}\n{describe_columns(self.X)}\n"
+        return f"{heading}\n{one_line(target)}\n{describe_columns(self.X)}\n"
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,18 @@ class Data:
         if self.bundled:
             return datasets.info(self.source).target
         return table.columns[-1]
+
+
+def row_of(table: pd.DataFrame, number: int) -> pd.DataFrame:
+    """The row that --row names, counted from 1 among all the rows of DATA."""
+    if number - 1 not in table.index:
+        raise ValueError(f"There is no row {number:,} with a target: the table has {len(table):,}.")
+    return table.loc[[number - 1]]
+
+
+def comma_separated(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
+    """The names in an option that may be repeated, or list several with commas."""
+    return [name.strip() for each in given for name in each.split(",")] or None
 
 
 def _orders(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import trees
-from trees.cli.data_options import OUTPUT_FILE, Data, data_options
+from trees.cli.data_options import OUTPUT_FILE, Data, data_options, row_of
 from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
 from trees.common.files import refuse_to_overwrite, write_text
@@ -68,23 +68,15 @@ def command(
         problem = data.problem()
         click.echo(problem, err=STANDARD_OUTPUT in paths.values())
         model, X, y = recipe.fit(problem), problem.X, problem.y
-        table = X
     else:
         model = _load(saved, recipe)
-        table = X = data.table(like=model)
-        y = (
-            None
-            if row is not None
-            else table[find_column(data.target or model.tree_.target.name, table.columns)]
-        )
+        X, y = data.table(like=model), None
+        if row is None:
+            y = X[find_column(data.target or model.tree_.target.name, X.columns)]
 
     shown: Writable
     if row is not None:
-        if row - 1 not in table.index:
-            raise ValueError(
-                f"There is no row {row:,} to explain: the table has {len(table):,} with a target."
-            )
-        shown = model.explain_prediction(table.loc[[row - 1]])
+        shown = model.explain_prediction(row_of(X, row))
     else:
         explanation = model.explain(X, y, max_nodes=max_nodes, max_features=max_features)
         shown = explanation if node is None else explanation.node(node)

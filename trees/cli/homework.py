@@ -7,7 +7,7 @@ import click
 from trees.classroom import TOPICS, Homework, read_roster
 from trees.classroom.homework import DEFAULT_TITLE, FORMATS
 from trees.classroom.scheme import KEYS, SCHEME, STUDENTS
-from trees.cli.data_options import Data
+from trees.cli.data_options import Data, comma_separated
 from trees.cli.messages import note
 from trees.common.names import listing
 from trees.common.text import count
@@ -16,23 +16,24 @@ SHORTEST_SAFE_SEED = 10  # characters
 _TOPIC_LINES = "\n".join(f"  {name:16}{topic.title}" for name, topic in TOPICS.items())
 
 
-def _names(ctx: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:
-    return [name.strip() for each in given for name in each.split(",")] or None
-
-
 @click.command(epilog=f"\b\nTopics:\n{_TOPIC_LINES}")
 @click.option("--roster", required=True, metavar="FILE", help="Ids, one a line; or CSV or Excel with `id`.")
 @click.option("--output", "-o", required=True, metavar="DIR", help="A new folder for the sheets and keys.")
 @click.option("--seed", metavar="S", help="Any text; keep it from students.  [default: a random one]")
 @click.option(
-    "--topics", "--topic", metavar="A,B", multiple=True, callback=_names, help="In order.  [default: all]"
+    "--topics",
+    "--topic",
+    metavar="A,B",
+    multiple=True,
+    callback=comma_separated,
+    help="In order.  [default: all]",
 )
 @click.option(
     "--format",
     "formats",
     metavar="A,B",
     multiple=True,
-    callback=_names,
+    callback=comma_separated,
     help=f"[default: {','.join(FORMATS)}]",
 )
 @click.option("--title", default=DEFAULT_TITLE, help="The heading of each sheet.")

@@ -34,8 +34,10 @@ def model_options(command: Command) -> Command:
     parameters = _defaults_by_parameter()
 
     @functools.wraps(command)
-    def run(algorithm: str, full: bool, **arguments: Any) -> None:
+    def run(algorithm: str, full: bool, pruning_option: tuple[str, ...], **arguments: Any) -> None:
         typed = {name: arguments.pop(name) for name in parameters}
+        for name, _, text in (each.partition("=") for each in pruning_option):
+            typed[f"pruning__{name.replace('-', '_')}"] = text
         given = {name: _value(text) for name, text in typed.items() if text is not None}
         command(recipe=Recipe(algorithm, full, given), **arguments)
 
@@ -43,6 +45,12 @@ def model_options(command: Command) -> Command:
         click.option("--algorithm", "-a", default="cart", show_default=True, metavar="|".join(ALGORITHMS)),
         click.option("--full", is_flag=True, help="Lift every limit and do not prune."),
         *(_parameter_option(name, defaults) for name, defaults in parameters.items()),
+        click.option(
+            "--pruning-option",
+            metavar="NAME=VALUE",
+            multiple=True,
+            help="A setting of the --pruning method, such as alpha=0.01.",
+        ),
     ]
     for option in reversed(options):
         run = option(run)
@@ -54,9 +62,8 @@ def _defaults_by_parameter() -> dict[str, dict[str, Any]]:
     defaults: dict[str, dict[str, Any]] = {}
     for algorithm, (_, estimators) in ALGORITHMS.items():
         for estimator in estimators.values():
-            if hasattr(trees, estimator):
-                for name, default in getattr(trees, estimator)().get_params(deep=False).items():
-                    defaults.setdefault(name, {}).setdefault(algorithm, default)
+            for name, default in getattr(trees, estimator)().get_params(deep=False).items():
+                defaults.setdefault(name, {}).setdefault(algorithm, default)
     defaults.pop("categorical", None)  # settled when the table is read
     return dict(sorted(defaults.items()))
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from trees import plot
-from trees.cli.data_options import Data, Problem, data_options
+from trees.cli.data_options import Data, Problem, data_options, row_of
 from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
 from trees.common.files import write_bytes
@@ -96,14 +96,11 @@ def command(data: Data, recipe: Recipe, output: str | None, kind: str, **options
 
 
 def _tree_options(model: Any, problem: Problem, options: dict[str, Any]) -> dict[str, Any]:
-    row = options["row"]
-    if row is not None and row - 1 not in problem.X.index:
-        raise ValueError(f"{problem.name} has no row {row} with a target.")
     return {
         "max_depth": options["fold_depth"],
         "max_leaves": options["fold_leaves"],
         "root": options["root"],
-        "row": None if row is None else problem.X.loc[[row - 1]],
+        "row": None if options["row"] is None else row_of(problem.X, options["row"]),
         "grown": model.explain(problem.X, problem.y).grown_tree if options["show_pruned"] else None,
         "align_leaves": not options["compact"],
     }

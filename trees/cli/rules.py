@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import trees
-from trees.cli.data_options import Data, Problem, data_options
+from trees.cli.data_options import OUTPUT_FILE, Data, Problem, data_options
 from trees.cli.messages import note
 from trees.cli.model_options import Recipe, model_options
 from trees.common.files import refuse_to_overwrite, write_text
@@ -26,7 +26,7 @@ HeldOut = dict[str, Any]  # X and y, or nothing
 @click.option("--simplify", is_flag=True, help="Shorten the tree's rules by Quinlan's procedure.")
 @click.option("--shortest", is_flag=True, help="Learn a short list with RuleClassifier, instead of one tree.")
 @click.option("--max-conditions", type=click.IntRange(0), help="With --shortest: the most in the whole list.")
-@click.option("--save", metavar="FILE", help="With --shortest: save the whole list, for `trees predict`.")
+@click.option("--save", type=OUTPUT_FILE, help="With --shortest: save the whole list, for `trees predict`.")
 @click.option("--label", help="Keep the rules that predict this class; with --gains, the class to reach.")
 @click.option("--min-support", type=click.FloatRange(0), help="Keep the rules with at least so many rows.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), help="...that are right at least this often.")
@@ -38,10 +38,10 @@ HeldOut = dict[str, Any]  # X and y, or nothing
 @click.option("--format", "-f", "form", type=click.Choice(FORMATS), help="[default: by --output, or text]")
 @click.option("--dialect", type=click.Choice(list(DIALECTS)), default="sqlite", show_default=True)
 @click.option("--table", default="data", show_default=True, help="The table that the SQL reads.")
-@click.option("--output", "-o", metavar="FILE", help="Write to a file.")
+@click.option("--output", "-o", type=OUTPUT_FILE, help="Write to a file.")
 @data_options
 @model_options
-def command(data: Data, recipe: Recipe, form: str | None, output: str | None, **options: Any) -> None:
+def command(data: Data, recipe: Recipe, form: str | None, output: Path | None, **options: Any) -> None:
     """Print the rules of a tree grown on DATA, or of a saved model if DATA is its .json file.
 
     \b
