@@ -162,6 +162,7 @@ def test_other_data_are_refused(estimator, from_file, tmp_path):
         (X, y, np.linspace(1, 2, len(y))),
         (X.assign(**{root: X[root].array[::-1]}), y),
         mixed_table(estimator, seed=1),
+        (X.assign(count=X["count"] + 1), y),  # the same scores, whether it wins or not
     ]:
         with pytest.raises(ValueError, match=OTHER_DATA):
             model.explain(*data)

@@ -97,6 +97,7 @@ def write_tree_model(model: Any) -> TreeModelRecord:
         algorithm=model.algorithm,
         left_out=model.left_out_,
         voting=VotingRecord(**voting),
+        checksum=getattr(model, "_fingerprint", None),
         nodes=write_nodes(tree),
     )
     if hasattr(model, "_cp_table"):
@@ -109,6 +110,7 @@ def read_tree_model(record: TreeModelRecord) -> Any:
     model, schema, target = read_common(record)
     tree = read_tree(record.nodes, schema, target, _read_voting(record.voting, len(target.levels)))
     model._adopt(tree, record.left_out)
+    model._fingerprint = record.checksum
     if not tree.is_regression:
         require(set(tree.sums[0].nonzero()[0]) <= set(record.classes), "a class of the root is not listed")
         model._adopt_classes(np.array(record.classes))

@@ -14,7 +14,7 @@ from trees.common.splits import AT_MOST, BELOW, EQUALS, SHARED, UNDECIDED, Split
 from trees.common.stopping import Stop
 from trees.common.tree import Tree
 from trees.common.voting import Voting
-from trees.saving.records import NodeRecord, SplitRecord, read_real, require, write_real
+from trees.saving.records import NodeRecord, SplitRecord, read_real, require, write_real, write_sums
 
 LONGEST_TIME = 9.2e12  # seconds; beyond it, microseconds overflow 64 bits
 HEAVIEST = 1e150  # a weight whose square is finite
@@ -37,7 +37,6 @@ def write_nodes(tree: Tree) -> list[NodeRecord]:
     stops, fallbacks = _names(_STOPS), _names(_FALLBACKS)
     columns = (
         tree.n_rows,
-        tree.sums,
         tree.stop,
         tree.first_child,
         arrays.n_branches,
@@ -47,8 +46,8 @@ def write_nodes(tree: Tree) -> list[NodeRecord]:
     )
     nodes = []
     for position, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
-        n, sums, stop, child, n_children, split, n_splits, fallback = row
-        node = NodeRecord(ids[position], n, list(map(write_real, sums)))
+        n, stop, child, n_children, split, n_splits, fallback = row
+        node = NodeRecord(ids[position], n, write_sums(tree.sums[position]))
         if n_children:
             node.children = tuple(ids[child : child + n_children])
             node.splits = tuple(splits[split : split + n_splits])
@@ -112,7 +111,7 @@ def read_tree(nodes: list[NodeRecord], schema: Schema, target: Feature, voting: 
         depth=depth,
         first_child=first_child,
         n_rows=np.array([node.n for node in nodes], np.int64),
-        sums=np.array([[*map(read_real, node.sums)] for node in nodes]),
+        sums=np.array([node.sums for node in nodes], np.float64),
         stop=np.array([_STOPS.get(node.stop or "", Stop.NONE) for node in nodes], np.int8),
         splits=_read_splits(nodes),
         evidence=_read_evidence(nodes),

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from trees.common.arrays import Floats
+
 FORMAT, VERSION = "trees-model", 1
 
 Real = float | Literal["inf", "-inf"] | None  # JSON has no infinity; null is NaN
@@ -17,6 +19,15 @@ def write_real(number: float) -> Real:
     if math.isfinite(number):
         return number
     return None if math.isnan(number) else "inf" if number > 0 else "-inf"
+
+
+def write_sums(sums: Floats) -> list[Any]:
+    """Whole numbers go without a point. With many classes most are 0, which then takes no memory."""
+    written: list[Any] = [0] * len(sums)
+    for k in sums.nonzero()[0].tolist():
+        number = float(sums[k])
+        written[k] = int(number) if 0 < number < 2**53 and number.is_integer() else write_real(number)
+    return written
 
 
 def read_real(real: Real) -> float:
@@ -55,7 +66,7 @@ class SplitRecord(Record):
 class NodeRecord(Record):
     id: Whole
     n: Whole
-    sums: list[Real]
+    sums: list[Annotated[int, Meta(gt=-(2**53), lt=2**53)] | Real]
     stop: str | None = None
     children: tuple[Whole, ...] = ()
     splits: tuple[SplitRecord, ...] = ()
@@ -99,6 +110,7 @@ class TreeModelRecord(ModelRecord, kw_only=True):
     algorithm: str
     left_out: dict[str, Whole]
     voting: VotingRecord
+    checksum: Whole | None = None
     cp: float | None = None
     cp_table: dict[str, list[Real]] | None = None
     nodes: Annotated[list[NodeRecord], Meta(min_length=1)]
