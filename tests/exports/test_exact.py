@@ -211,5 +211,16 @@ def test_depth_is_no_obstacle(engine, fallback):
     assert_exact(engine, model, pd.DataFrame({"x": [0, 1, depth // 2, depth // 2 + 1, depth, None]}))
 
 
+@pytest.mark.parametrize("estimator", [trees.ID3Classifier, trees.C45Classifier])
+def test_alike_leaves_of_a_wide_split_share_a_test(engine, estimator):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"id": [f"v{i // 4}" for i in range(160)], "x": rng.random(160)})
+    X.loc[:3, "id"] = None
+    model = estimator.full().fit(X, np.where(rng.random(160) < 0.1, "c", np.tile(list("aaaabbbb"), 20)))
+    assert model.tree_.root.feature == "id"
+    assert_exact(engine, model, pd.concat([X, X[:8].assign(id="new", x=np.nan)], ignore_index=True))
+    assert model.to_python().count(" if id ") < len(model.tree_.root.children)
+
+
 def test_a_tree_too_bushy_for_nested_cases(engine):
     assert_exact(engine, bushy_model(2**9, "stay"), pd.DataFrame({"x": [*range(0, 2**9, 7), None]}))

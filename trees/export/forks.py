@@ -15,6 +15,7 @@ from trees.common.tree import Tree
 from trees.export.checks import Check
 
 SHALLOW = 4  # a subtree of this height keeps its natural shape
+MANY_BRANCHES = 30  # tests are made one by one, so beyond this, leaves that are alike share a test
 MOST_ORDERED_LISTED = 20  # more ordered levels are compared by rank; lists would cost levels × nodes
 
 
@@ -97,6 +98,8 @@ def _fork(tree: Tree, position: int) -> Fork:
         split, otherwise = tree.split_at(index), fallback if n_splits == 1 else UNDECIDED
         ways = [otherwise if branch is None else branch for branch in split.branches]
         missing = otherwise if split.missing_branch is None else split.missing_branch
+        if n_splits == 1 and split.feature.kind == "nominal" and arrays.n_branches[position] > MANY_BRANCHES:
+            missing, *ways = _pooled(tree, position, [missing, *ways])
         if split.feature.is_numeric:
             checks = _by_range(split.feature, split.cuts, ways, missing)
         else:
@@ -107,6 +110,17 @@ def _fork(tree: Tree, position: int) -> Fork:
         splits.append(checks)
         way_of_missing = missing if way_of_missing == UNDECIDED else way_of_missing
     return Fork(position, splits, fallback, fallback if way_of_missing == UNDECIDED else way_of_missing)
+
+
+def _pooled(tree: Tree, position: int, ways: list[int]) -> list[int]:
+    """The ways, with one leaf standing for all its siblings that hold the same, and so answer alike."""
+    first: dict[bytes, int] = {}
+    stand_in = {
+        branch: first.setdefault(tree.sums[tree.answering[child]].tobytes(), branch)
+        for branch, child in enumerate(tree.children_of(position))
+        if tree.is_leaf[child]
+    }
+    return [stand_in.get(way, way) for way in ways]
 
 
 def _by_range(feature: Feature, cuts: list[Cut], ways: list[int], missing: int) -> dict[int, Check]:
