@@ -80,6 +80,17 @@ def test_cp_table(name):
         np.testing.assert_allclose(table[column], np.array(values, dtype=float), rtol=1e-6, atol=1e-9)
 
 
+@with_extra("same_tree_by_pruning")
+def test_pruning_at_cp(name):
+    case = CASES[name]
+    pruning = case["extra"]["same_tree_by_pruning"]
+    grown = fit(case | {"params": case["params"] | {"cp": pruning["grown_with_cp"]}})
+    pruned = grown.prune(cp=case["params"]["cp"])
+    assert_same_tree(pruned, case)
+    recorded = np.array([pruning["cptable"][column] for column in ("CP", "nsplit", "rel_error")])
+    np.testing.assert_allclose(pruned.cp_table_.to_numpy(float).T, recorded, rtol=1e-6, atol=1e-9)
+
+
 @with_extra("variable_importance")
 def test_importances(name):
     case = CASES[name]
