@@ -265,7 +265,7 @@ def test_colour_deepens_with_purity_and_text_stays_readable():
         return linear @ (0.2126, 0.7152, 0.0722)
 
     assert luminance(fills[0]) < luminance(fills[1]) < luminance(fills[2])
-    for hue in [*map(class_colour, range(100)), SCALE(1.0)]:
+    for hue in [*map(class_colour, range(100)), SCALE[-1]]:
         assert (luminance(tint(hue, DEEPEST)) + 0.05) / (luminance(INK) + 0.05) >= 4.5
 
 

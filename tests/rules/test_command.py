@@ -58,7 +58,7 @@ def test_the_shortest_list_is_saved_and_read_back():
     ("line", "message"),
     [
         ("model.json --simplify", "holds no rows"),
-        ("model.json -o model.json", "is also an input"),
+        ("model.json -o model.json", "Choose another file"),
         ("weather --shortest -a cart", "grows its own trees"),
         ("weather --save list.json", "is for --shortest"),
         ("weather -a id3 --label maybe", "Choose from: "),

@@ -7,7 +7,7 @@ import numpy as np
 
 from trees.common.arrays import Floats, Ints
 from trees.common.batch import SQUARES
-from trees.common.parameters import suggestion
+from trees.common.names import suggestion
 from trees.common.table import Table
 from trees.common.voting import Voting
 

@@ -16,8 +16,7 @@ import pandas as pd
 
 from trees import datasets
 from trees.common.files import refuse_to_overwrite
-from trees.common.names import listing
-from trees.common.parameters import suggestion
+from trees.common.names import listing, suggestion
 from trees.common.text import count, one_line
 from trees.fitting import TASKS, Task, task_of
 from trees.formula import parse_formula

@@ -13,7 +13,7 @@ from scipy import sparse
 from trees.common.arrays import Floats, Ints
 from trees.common.feature import MICROSECONDS, Feature
 from trees.common.jobs import in_pieces
-from trees.common.parameters import suggestion
+from trees.common.names import suggestion
 
 # What pandas infers of a column of Python objects.
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from trees.common.arrays import Bools, Floats
-from trees.common.feature import Feature, spell
+from trees.common.feature import Feature, as_written, spell
 from trees.common.splits import BELOW, EQUALS, UNDECIDED, Splits
 
 LEAST_DIGITS = 7  # as R prints
@@ -38,7 +38,7 @@ class Cut:
             moment = self.feature.decode(self.threshold)
             if self.strict and self.feature.decode(self.limit) == moment:  # the cut is inside a microsecond
                 moment += type(moment - moment)(microseconds=1)
-            return str(moment).removesuffix(" 00:00:00")
+            return as_written(moment)
         whole_digits = len(f"{abs(self.threshold):.0f}")
         for digits in range(max(LEAST_DIGITS, whole_digits if whole_digits < 16 else 0), 17):
             if self._separates(float(text := f"{self.threshold + 0.0:.{digits}g}")):

@@ -1,5 +1,6 @@
 """What a model knows of a column: its name, its kind and its levels."""
 
+import datetime
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,11 @@ def spell(level: object) -> str:
     if isinstance(level, float) and level.is_integer() and abs(level) < 1e15:
         return str(int(level))
     return str(level)
+
+
+def as_written(value: object) -> str:
+    """A feature's value for people to read: spelt, and if it is a date, without a time of midnight."""
+    return spell(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else spell(value)
 
 
 def label_array(labels: Sequence[Any]) -> NDArray[Any]:

@@ -11,7 +11,7 @@ import pandas as pd
 from trees.common.arrays import Floats, Ints
 from trees.common.columns import as_numbers
 from trees.common.feature import Feature
-from trees.common.parameters import suggestion
+from trees.common.names import suggestion
 from trees.common.splits import UNDECIDED, Splits, add_step, allocate, set_levels
 
 

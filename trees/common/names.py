@@ -1,8 +1,7 @@
-"""What to say when a user names a column that a table does not have."""
+"""Names in messages: a list of them cut short, and the nearest to one that is misspelt."""
 
+import difflib
 from collections.abc import Hashable, Iterable
-
-from trees.common.parameters import suggestion
 
 _MOST_LISTED = 12
 
@@ -15,6 +14,13 @@ def listing(items: Iterable[object], most: int = _MOST_LISTED) -> str:
     """
     words = [str(item) for item in items]
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def suggestion(word: object, choices: Iterable[object]) -> str:
+    """A sentence that offers the nearest choice, or nothing if none is near."""
+    by_spelling = {str(choice).casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(str(word).casefold(), by_spelling, n=1)
+    return f" Did you mean {by_spelling[nearest[0]]!r}?" if nearest else ""
 
 
 def no_such_column(name: Hashable, columns: Iterable[Hashable]) -> str:

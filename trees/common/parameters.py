@@ -1,18 +1,12 @@
 """Checks of parameters, with messages that name the parameter and what it may be."""
 
-import difflib
 import math
 from collections.abc import Iterable
 from numbers import Integral, Real
 
 import numpy as np
 
-
-def suggestion(word: object, choices: Iterable[object]) -> str:
-    """A sentence that offers the nearest choice, or nothing if none is near."""
-    by_spelling = {str(choice).casefold(): choice for choice in choices}
-    nearest = difflib.get_close_matches(str(word).casefold(), by_spelling, n=1)
-    return f" Did you mean {by_spelling[nearest[0]]!r}?" if nearest else ""
+from trees.common.names import suggestion
 
 
 def check_choice(name: str, value: object, choices: Iterable[str | None]) -> None:

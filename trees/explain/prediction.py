@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from trees.common.arrays import Floats
-from trees.common.feature import spell
+from trees.common.feature import as_written, spell
 from trees.common.node import Node
 from trees.common.one_row import as_table, visited
 from trees.common.router import branch_by, branch_of
@@ -72,7 +72,7 @@ class PredictionExplanation(Writable):
     def _value(self, column: int) -> list[Span]:
         feature, value, given = self._tree.features[column], self._values[column, 0], self._given[column]
         if not np.isnan(value):
-            return [Name(feature.name), " is ", Name(spell(feature.decode(float(value))))]
+            return [Name(feature.name), " is ", Name(as_written(feature.decode(float(value))))]
         if pd.isna(given):
             return [Name(feature.name), " is missing"]
         return [

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from matplotlib.colors import to_hex
 
 from trees.common.condition import Condition
 from trees.common.node import Node
@@ -17,9 +16,9 @@ from trees.plot.colours import (
     MUTED,
     PAPER,
     RULE,
-    SCALE,
     class_colour,
     depth_of_colour,
+    scale_colour,
     tint,
 )
 from trees.plot.fonts import text_width, wrap
@@ -62,7 +61,7 @@ class Painter:
 
     def hue(self, node: Node) -> str:
         if self.tree.is_regression:
-            return to_hex(SCALE(_along(node.prediction, *self.means)))
+            return scale_colour(_along(node.prediction, *self.means))
         self.classes_drawn.add(predicted := int(self.tree.predictions[node.position]))
         return class_colour(predicted)
 

@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from trees.common.arrays import Floats
 from trees.common.feature import Feature
@@ -20,6 +20,7 @@ from trees.plot.wording import class_name
 
 SIZE = (6.4, 4.4)  # inches
 MOST_TICKS = 24  # that name levels
+MOST_INTERVALS = 6  # between numbers; Matplotlib leaves room for labels of only four digits
 MOST_MARKERS = 60  # a curve with more points is drawn as a bare line
 SECONDS_IN_A_DAY = 86_400
 LARGEST_COORDINATE = 1e300  # Matplotlib's own arithmetic overflows near the largest doubles
@@ -95,3 +96,5 @@ def feature_ticks(axis: Axis, feature: Feature) -> None:
         axis.set_major_formatter(ConciseDateFormatter(locator, zone))  # type: ignore[no-untyped-call]
     elif feature.unit == "duration":
         axis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:,.10g} s"))
+    if isinstance(numbers := axis.get_major_locator(), MaxNLocator):
+        numbers.set_params(nbins=MOST_INTERVALS)

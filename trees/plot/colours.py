@@ -1,10 +1,12 @@
-"""Hue stands for the class, and depth of colour for purity."""
+"""Hue stands for the class, and depth of colour for purity. It needs no Matplotlib, so nor does DOT."""
 
 import colorsys
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
+
+from trees.common.arrays import Floats
 
 INK = "#1c2430"
 MUTED = "#4d5766"
@@ -20,7 +22,7 @@ PALETTE = (
 _GOLDEN_ANGLE = 0.381966  # of a turn: each further hue falls in the widest gap
 
 # For a numeric target. It darkens steadily, so it survives any colour blindness and a grey printer.
-SCALE = LinearSegmentedColormap.from_list("trees", ["#f2cf4a", "#86c06c", "#2aa5a0", "#2272b5", "#33348e"])
+SCALE = "#f2cf4a", "#86c06c", "#2aa5a0", "#2272b5", "#33348e"
 
 FAINTEST, DEEPEST = 0.06, 0.5  # the share of a hue in a card; more would make its text hard to read
 
@@ -30,16 +32,29 @@ def class_colour(position: int) -> str:
     if position < len(PALETTE):
         return PALETTE[position]
     lightness = (0.36, 0.5, 0.64)[position % 3]
-    return to_hex(colorsys.hls_to_rgb(position * _GOLDEN_ANGLE % 1, lightness, 0.6))
+    return _as_hex(colorsys.hls_to_rgb(position * _GOLDEN_ANGLE % 1, lightness, 0.6))
+
+
+def scale_colour(fraction: float) -> str:
+    """The colour this far along the scale, from 0 to 1."""
+    stops = np.linspace(0, 1, len(SCALE))
+    return _as_hex([np.interp(fraction, stops, part) for part in zip(*map(_as_rgb, SCALE), strict=True)])
 
 
 def tint(colour: str, strength: float) -> str:
     """The colour thinned with white; a strength of 1 leaves it as it is."""
-    red, green, blue = 1 - strength * (1 - np.array(to_rgb(colour)))
-    return to_hex((red, green, blue))
+    return _as_hex(1 - strength * (1 - _as_rgb(colour)))
 
 
 def depth_of_colour(share: Any, n_classes: int) -> Any:
     """The strength of the tint where the predicted class has this share: faintest for an even mix."""
     even = 1 / max(n_classes, 2)
     return FAINTEST + (DEEPEST - FAINTEST) * np.maximum(share - even, 0) / (1 - even)
+
+
+def _as_rgb(colour: str) -> Floats:
+    return np.array(list(bytes.fromhex(colour.removeprefix("#")))) / 255
+
+
+def _as_hex(rgb: Iterable[Any]) -> str:
+    return "#" + bytes(round(255 * part) for part in rgb).hex()

@@ -1,10 +1,8 @@
 """The heading above a tree's picture, with its key to the colours, and the notes below it."""
 
-from matplotlib.colors import to_hex
-
 from trees.common.text import figure, one_line
 from trees.plot.cards import BADGE, LABEL_SIZE, SMALL_SIZE, Painter, missing_badge
-from trees.plot.colours import GREY, MUTED, SCALE, class_colour
+from trees.plot.colours import GREY, MUTED, class_colour, scale_colour
 from trees.plot.fonts import wrap
 from trees.plot.shapes import Block, Box, Rectangle, Text, stacked
 from trees.plot.wording import class_name
@@ -49,7 +47,7 @@ def _scale(painter: Painter) -> Block:
     step, start = SCALE_WIDTH / SCALE_STEPS, left.width + 4
     # Each step runs on below the next, or seams would show between them.
     steps = [
-        Rectangle(start + i * step, 2, SCALE_WIDTH - i * step, SWATCH, to_hex(SCALE(i / (SCALE_STEPS - 1))))
+        Rectangle(start + i * step, 2, SCALE_WIDTH - i * step, SWATCH, scale_colour(i / (SCALE_STEPS - 1)))
         for i in range(SCALE_STEPS)
     ]
     right = Text(start + SCALE_WIDTH + 6, 0, high, LABEL_SIZE, anchor="start")

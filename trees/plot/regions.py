@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from trees.common.arrays import Floats, Ints, ranges
+from trees.common.feature import as_written
 from trees.common.jobs import job
 from trees.common.names import listing
 from trees.common.table import encode_like
@@ -146,4 +147,5 @@ class Slice:
         value = feature.decode(float(self._held[column]))
         if value is None:
             return f"{feature.name} is missing"
-        return f"{feature.name} = {figure(value) if isinstance(value, float) else class_name(value)}"
+        shown = figure(value) if isinstance(value, float) else class_name(as_written(value))
+        return f"{feature.name} = {shown}"

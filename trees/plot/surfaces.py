@@ -135,7 +135,8 @@ def _heights(view: Slice, label: Any) -> tuple[str, Floats, ScalarMappable]:
     if k is None:
         heights = view.each_cell(tree.predict)
         spanned = heights if view.y is None else np.append(heights, view.y[view.rows])
-        scale = ScalarMappable(Normalize(spanned.min(), spanned.max()), SCALE)
+        colours = LinearSegmentedColormap.from_list("trees", SCALE)
+        scale = ScalarMappable(Normalize(spanned.min(), spanned.max()), colours)
         return f"Predicted {tree.target.name}", heights, scale
     heights = view.each_cell(lambda values: tree.predict_proba(values)[:, k].copy())
     subject = f"P({tree.target.name} = {class_name(tree.target.levels[k])})"

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from trees.common.feature import Feature
+from trees.common.feature import Feature, as_written
 from trees.common.text import figure
 from trees.plot import charts
 from trees.plot.colours import INK, PALETTE
@@ -55,4 +55,4 @@ def gain_by_threshold(
 
 
 def _value(column: Feature, value: Any) -> str:
-    return class_name(value).removesuffix(" 00:00:00") if column.unit or column.levels else f"{value:.15g}"
+    return class_name(as_written(value)) if column.unit or column.levels else f"{value:.15g}"

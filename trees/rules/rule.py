@@ -12,7 +12,7 @@ from trees.common.batch import MEAN, SQUARES
 from trees.common.columns import Schema
 from trees.common.feature import Feature, spell
 from trees.common.text import figure, one_line
-from trees.rules.conditions import Conditions, meeting, single_tests
+from trees.rules.conditions import Conditions, meeting
 from trees.rules.query import as_query
 from trees.rules.tally import Tally
 
@@ -59,7 +59,7 @@ class Rule:
     @property
     def n_conditions(self) -> int:
         """A set of levels counts as one condition, and a range with two ends as two."""
-        return len(single_tests(self.conditions))
+        return sum(2 if condition.lower and condition.upper else 1 for condition in self.conditions)
 
     @property
     def n(self) -> int:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from trees.common.arrays import Floats, Ints
 from trees.common.batch import MEAN
 from trees.common.columns import Schema, factorize
-from trees.common.feature import Feature, spell
+from trees.common.feature import Feature, label_array, spell
 from trees.common.files import write_text
 from trees.common.jobs import job
 from trees.common.names import listing
@@ -102,9 +102,7 @@ class RuleSet(Sequence[Rule]):
     @property
     def labels(self) -> NDArray[Any]:
         """The classes, as a model's `classes_`; none for a numeric target."""
-        labels = [] if self.classes is None else [self.target.levels[k] for k in self.classes]
-        plain = len(set(map(type, labels))) == 1 and isinstance(labels[0], int | float)
-        return np.array(labels) if plain else np.fromiter(labels, dtype=object)
+        return label_array([] if self.classes is None else [self.target.levels[k] for k in self.classes])
 
     @property
     def n_conditions(self) -> int:

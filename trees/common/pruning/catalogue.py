@@ -4,7 +4,8 @@ from typing import Any
 
 from sklearn.base import clone
 
-from trees.common.parameters import check_choice, suggestion
+from trees.common.names import suggestion
+from trees.common.parameters import check_choice
 from trees.common.pruning.cost_complexity import CostComplexity
 from trees.common.pruning.estimates import ErrorBased, MinimumError, Pessimistic, ReducedError
 from trees.common.pruning.merging import MergeLeaves

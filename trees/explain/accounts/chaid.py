@@ -10,10 +10,12 @@ from scipy.stats.contingency import expected_freq
 from trees.chaid import merging
 from trees.chaid.merging import Groups, log_multiplier
 from trees.chaid.significance import LikelihoodRatio, Pearson, RowEffects
+from trees.chaid.strategy import PAIR_COST
 from trees.common.arrays import Floats, Ints
 from trees.common.batch import SQUARES
 from trees.common.condition import Condition, Cut
 from trees.common.feature import spell
+from trees.common.jobs import job
 from trees.common.names import listing
 from trees.common.stopping import Stop
 from trees.common.text import amount
@@ -32,6 +34,7 @@ from trees.explain.wording import (
 )
 
 MOST_GROUPS_PAIRED = 5  # up to so many, a step lists every pair and not only the closest
+SHARE_OF_A_FIT = 0.01  # a history is one pass, so only a far larger one repays compiling its kernel
 EXACT_BELOW = 1e9  # a multiplier's logarithm gives all the digits of one this small
 
 _EVENTS = {
@@ -60,12 +63,14 @@ class History:
     """How one predictor's categories were grouped at one node."""
 
     def __init__(self, account: "CHAIDAccount", feature: int) -> None:
-        with account.site.working():
+        self.levels = account.strategy.predictors.levels
+        n_cases = account.site.node.n
+        n_pairs = min(int(self.levels.n_levels[feature]), n_cases) ** 2 // 2
+        with job((n_cases + PAIR_COST * n_pairs) * SHARE_OF_A_FIT):
             present, groups = account.strategy.history(account.site.batch, 0, feature)
         self.groups: Groups = groups
         self.present, self.test = present.tolist(), account.strategy.test
         self.column, self.feature = account.table.features[feature], feature
-        self.levels = account.strategy.predictors.levels
         lines = groups.history[1 : int(groups.history[0, 0]) + 1, : 4 + len(present)]
         self.steps = [
             Step(int(w), int(i), int(j), p, line[4:]) for line in lines for w, i, j, p in [line[:4]]

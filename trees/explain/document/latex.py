@@ -144,8 +144,10 @@ def _block(block: Block, level: int) -> str:
             items = "".join(f"\\item {_text(item)}\n" for item in block.items)
             return f"\\begin{{{kind}}}\n{items}\\end{{{kind}}}" if items else ""
         case Verbatim():
-            lines = (rf"\mbox{{{_text(line).replace(' ', '~')}}}\par" for line in block.text.split("\n"))
-            return "\n".join([r"{\ttfamily\small\setlength{\parskip}{0pt}", *lines, "}"])
+            # Every space is kept, and a long line goes on below, indented.
+            spaced = (_text(line).replace(" ", "\\ ") for line in block.text.split("\n"))
+            lines = (rf"\hangindent=12em\mbox{{}}{line}\par" for line in spaced)
+            return "\n".join([r"{\ttfamily\small\raggedright\setlength{\parskip}{0pt}", *lines, "}"])
         case Space():
             return rf"\vspace*{{{2 * block.lines}em}}"
 
