@@ -93,6 +93,11 @@ def test_each_of_several_right_answers_counts():
     assert not step.is_right(step.read(", ".join(step.options)))
 
 
+def test_a_yes_or_no_may_be_a_letter():
+    step = Homework(0, "error-estimate").worksheet("s001").paper.steps()["1f"]
+    assert [step.read(text) for text in ("Y", "n", "No.")] == [{"yes"}, {"no"}, {"no"}]
+
+
 def test_sheets_as_spreadsheets_save_them(hw, tmp_path):
     commas = {
         k: f"{v:.4f}".replace(".", ",") if isinstance(v, float) else v for k, v in worked(hw, "s001").items()

@@ -118,6 +118,8 @@ class Choice(Step):
     outcomes: Sequence[Sequence[str]] = ()
 
     def read(self, text: str) -> frozenset[str]:
+        if set(self.options) == {"yes", "no"}:
+            text = {"y": "yes", "n": "no"}.get(plain_name(text), text)
         return names_in(text, self.options)
 
     def is_right(self, given: frozenset[str]) -> bool:
