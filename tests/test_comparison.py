@@ -245,6 +245,12 @@ def test_studies_tell_signal_from_noise():
     assert curve["test"].iloc[-1] == pytest.approx(on_noise.table.loc["nearest", "accuracy"])
 
 
+def test_studies_are_of_the_tuned_model():
+    grid = {"min_samples_split": [10], "min_samples_leaf": [5]}  # at its defaults CHAID would not split
+    result = trees.compare(*KYPHOSIS, ["chaid"], cv=2, tune={"chaid": grid})
+    assert result.stability(3).roots["chaid"].idxmax() in KYPHOSIS[0]
+
+
 def test_row_labels_are_left_out_unless_an_estimator_may_want_them():
     X, y = KYPHOSIS
     labelled = X.assign(child=[f"c{i}" for i in range(len(X))])

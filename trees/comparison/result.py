@@ -3,11 +3,13 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
 from trees.common.estimator import TreeEstimator
 from trees.common.feature import spell
@@ -153,7 +155,7 @@ class Comparison:
             return regression_statistics(answers)
         return confusion_statistics(answers, self._bench.labels)
 
-    # Studies that need more fits. Models are not tuned for these.
+    # Studies that need more fits. A tuned model keeps the settings that it chose on all the rows.
 
     def stability(self, n_samples: int = 20) -> studies.Stability:
         """How often each feature is the root, and how often a prediction changes, over bootstrap samples."""
@@ -242,7 +244,11 @@ class Comparison:
 
     def _study(self, study: Callable[..., Any], *arguments: Any) -> Any:
         if (study, arguments) not in self._studies:
-            self._studies[study, arguments] = study(self._experiment, *arguments)
+            models = {
+                name: clone(model).set_params(**self.parameters.get(name, {}))
+                for name, model in self._experiment.models.items()
+            }
+            self._studies[study, arguments] = study(replace(self._experiment, models=models), *arguments)
         return self._studies[study, arguments]
 
     def _score_rows(self) -> pd.DataFrame:
