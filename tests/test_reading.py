@@ -292,7 +292,8 @@ def test_parquet_keeps_its_types():
 def test_arff_keeps_its_declared_levels():
     table = read(
         "% a comment\n@RELATION r\n@attribute 'the sky' {sunny, 'very wet', None} % three\n"
-        "@attribute t integer [0, 9]\n@attribute day date 'yyyy-MM-dd'\n@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
+        "@attribute t integer [0, 9]\n@attribute day date 'yyyy-MM-dd'\n"
+        "@data\n'very wet',1.5,2024-01-31\n?,?,?\n"
     )
     assert list(table["the sky"].cat.categories) == ["sunny", "very wet", "None"]
     assert cells(table) == {
