@@ -18,7 +18,7 @@ from trees.cart.search import (
     write_subsets,
 )
 from trees.cart.surrogates import LEFT, RIGHT, Surrogates, find_sides
-from trees.common.arrays import Floats, Ints
+from trees.common.arrays import Floats, Ints, ranges
 from trees.common.batch import SQUARES, Batch, n_cases
 from trees.common.impurity import Criterion
 from trees.common.observer import Observer
@@ -32,6 +32,7 @@ from trees.common.user_criteria import calling
 from trees.common.voting import Voting
 
 LEAST_GAIN = 1e-10  # of the node's impurity; rpart takes less for rounding error
+STRANDED = -3  # while growing, the branch of a level that only rows of weight 0 have; they stay in the node
 
 
 class BinarySplits(Strategy[Candidates]):
@@ -127,6 +128,18 @@ class CART(BinarySplits):
         return also_stop(super().stop(batch), bounds <= self.alpha, Stop.CP)
 
     def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
+        splits = self._split_with_surrogates(batch, candidates, features)
+        if self.search.has_weightless_rows:
+            primary = splits.first[splits.n_splits > 0]
+            steps = ranges(splits.start[primary], splits.n_steps[primary])
+            splits.branch[steps[splits.branch[steps] == UNDECIDED]] = STRANDED
+        return splits
+
+    def settle(self, splits: Splits) -> Splits:
+        splits.branch[splits.branch == STRANDED] = UNDECIDED
+        return splits
+
+    def _split_with_surrogates(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
         splits = super().split(batch, candidates, features)
         if self.max_surrogates == 0 or not splits.feature.size:
             return splits
