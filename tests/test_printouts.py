@@ -157,3 +157,24 @@ def test_summary_as_that_of_r_tree(name):
 def test_summary_of_c50_gives_attribute_usage():
     X, y = trees.datasets.load("iris")
     assert "(attribute usage 66.67%)" in C50Classifier().fit(X, y).summary()
+
+
+@each_style
+def test_a_cut_at_zero_has_no_sign(style):
+    assert "-0" not in CARTClassifier.full().fit(column(-1, 1), ["a", "b"]).to_text(style)
+
+
+def test_rpart_shows_classes_up_to_the_last_present():
+    y = pd.Categorical(list("aac"), list("abcde"))
+    assert (
+        CARTClassifier()
+        .fit(column(1, 2, 3), y)
+        .to_text("rpart")
+        .endswith("(0.6666667 0.0000000 0.3333333) *")
+    )
+
+
+def test_a_half_is_rounded_as_r_rounds_it():
+    # From R: signif(c(16.595, 2.9875), 4)
+    for y, shown in [(16.595, "16.6"), (2.9875, "2.988")]:
+        assert CARTRegressor().fit(column(1), [y]).to_text("r_tree").endswith(f" {shown} *")

@@ -28,7 +28,7 @@ def comparison(condition: Condition, write: Callable[[float], str]) -> tuple[str
         return None
     sign = (">=" if cut.strict else ">") if lower else ("<" if cut.strict else "<=")
     hidden = cut.feature.unit is not None or write(cut.low) == write(cut.high)
-    return sign, cut.label if hidden else write(cut.threshold)
+    return sign, cut.label if hidden else write(cut.threshold + 0.0)  # never -0
 
 
 def levels_of(condition: Condition) -> list[str]:

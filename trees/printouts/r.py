@@ -16,6 +16,7 @@ from trees.printouts.branches import ascending, comparison, condition_of, levels
 RPART_DIGITS = 7
 TREE_DIGITS, TREE_CUT_DIGITS = 4, 6
 MANY_CLASSES = 5  # from so many on, rpart shows two digits of each probability
+MOST_DECIMALS = 300  # a larger power of ten overflows
 
 
 def r_format(values: Iterable[float], digits: int, least_decimals: int = 0) -> list[str]:
@@ -33,7 +34,13 @@ def r_format(values: Iterable[float], digits: int, least_decimals: int = 0) -> l
 
 
 def _rounded(values: Iterable[float], digits: int) -> list[str]:
-    return r_format((float(f"{value:.{digits}g}") for value in values), digits)
+    return r_format((_signif(value, digits) for value in values), digits)
+
+
+def _signif(value: float, digits: int) -> float:
+    """As R's `signif`, which scales first: it takes 14.949375 for a half, though the double is just under."""
+    decimals = digits - 1 - int(f"{value:e}".partition("e")[2] or 0)
+    return float(np.round(value, decimals)) if abs(decimals) < MOST_DECIMALS else value
 
 
 def _numbered(tree: Tree, in_order: Callable[[Node], list[Node]]) -> tuple[list[int], list[Node]]:
@@ -56,12 +63,18 @@ def _lines(title: str, numbers: list[int], nodes: list[Node], *columns: Iterable
     return [f"node), split, n, {title}", "      * denotes terminal node", "", *rows]
 
 
-def _answers(nodes: list[Node], digits: int, write: Callable[[Any], list[str]], brackets: str) -> list[str]:
+def _answers(
+    nodes: list[Node],
+    digits: int,
+    write: Callable[[Any], list[str]],
+    brackets: str,
+    n_classes: int | None = None,
+) -> list[str]:
     """Each node's mean, or its class and probabilities."""
     tree = nodes[0].tree
     if tree.is_regression:
         return _rounded((node.prediction for node in nodes), digits)
-    probabilities = tree.probabilities(np.array([node.position for node in nodes]))
+    probabilities = tree.probabilities(np.array([node.position for node in nodes]))[:, :n_classes]
     rows = np.reshape(write(probabilities.ravel().tolist()), probabilities.shape)
     return [
         f"{word(node.prediction)} {brackets.format(' '.join(row))}"
@@ -90,8 +103,10 @@ def like_rpart(model: Any, tree: Tree) -> list[str]:
     def in_order(node: Node) -> list[Node]:
         return node.children if model.algorithm == "CART" else sorted(node.children, key=_score)
 
+    n_classes = int(np.flatnonzero(tree.sums[0]).max(initial=0)) + 1  # rpart counts up to the last present
+
     def write(probabilities: list[float]) -> list[str]:
-        if len(tree.target.levels) >= MANY_CLASSES:
+        if n_classes >= MANY_CLASSES:
             return [f"{round(p, 12):.2g}" for p in probabilities]
         return r_format(probabilities, RPART_DIGITS, RPART_DIGITS)
 
@@ -104,7 +119,7 @@ def like_rpart(model: Any, tree: Tree) -> list[str]:
         map(_rpart_split, nodes),
         (str(node.n) for node in nodes),
         _rounded(risks, RPART_DIGITS),
-        _answers(nodes, RPART_DIGITS, write, "({})"),
+        _answers(nodes, RPART_DIGITS, write, "({})", n_classes),
     )
     n_deleted = sum(n for reason, n in model.left_out_.items() if reason != "weight 0")
     deleted = f"({n_deleted} observation{'s' * (n_deleted > 1)} deleted due to missingness)"
