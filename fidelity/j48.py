@@ -19,7 +19,7 @@ def problem(seed: int) -> Problem:
         "binary_splits": dice.one_of(False, False, True),
         "laplace": dice.one_of(False, False, True),
     }
-    return dice.problem(parameters)
+    return dice.reweighed(dice.problem(parameters))
 
 
 def _options(p: dict[str, Any]) -> list[str]:

@@ -1,6 +1,6 @@
 """Seeded random tables, and parameters to fit them with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -27,8 +27,14 @@ class Problem:
     def classes(self) -> list[str]:
         return self.y.cat.categories.tolist() if self.y.dtype == "category" else []
 
-    def fit(self, estimator: Any, **changes: Any) -> Any:
-        return estimator(**self.parameters | changes).fit(self.X, self.y, self.weights)
+    def fit(self, estimator: Any) -> Any:
+        return estimator(**self.parameters).fit(self.X, self.y, self.weights)
+
+    def take(self, order: np.ndarray) -> "Problem":
+        """These training rows, in this order. All the rows of before become fresh ones."""
+        rows = pd.concat([self.rows.iloc[order], self.rows], ignore_index=True)
+        weights = None if self.weights is None else self.weights[order]
+        return replace(self, rows=rows, y=self.y.iloc[order].reset_index(drop=True), weights=weights)
 
 
 class Dice:
@@ -87,3 +93,10 @@ class Dice:
         missing[:2] = False
         weights = self.one_of(None, None, None, rng.integers(1, 5, n).astype(float), rng.uniform(0.2, 3, n))
         return Problem(self.seed, rows.mask(missing), y, weights, parameters)
+
+    def reweighed(self, problem: Problem) -> Problem:
+        """Now and then with weights in eighths, whose sums are exact; or with some weights of 0."""
+        n = len(problem.y)
+        eighths, some_zeros = self.rng.integers(1, 24, n) / 8, self.rng.integers(0, 4, n).astype(float)
+        some_zeros[np.unique(problem.y, return_index=True)[1]] = 1  # so that no class is lost
+        return replace(problem, weights=self.one_of(*[problem.weights] * 8, eighths, some_zeros))
