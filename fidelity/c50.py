@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from fidelity.c50_by_hand import global_pruning_can_give, votes
 from fidelity.problems import Dice, Problem
 from fidelity.r import run_r
 from fidelity.verdicts import Verdict, equal, probabilities_agree, same_printout, tie, unexplained, worst
 from trees import C50Classifier
-from trees.common.node import Node
 
 SIX_DIGITS = 2e-5  # C5.0 predicts from counts that it has written out to six digits
-N_SHUFFLES = 30
+SINGLE_PRECISION = 1e-7  # relative; C5.0 holds each row's weight in it
+N_VARIANTS = 30
 
 SOURCE = """
 record <- function(rows, y, w, settings) {
-  fit <- C50::C5.0(rows[seq_along(y), , drop = FALSE], y, weights = w, control = do.call(C50::C5.0Control, settings))
+  control <- do.call(C50::C5.0Control, settings)
+  fit <- C50::C5.0(rows[seq_along(y), , drop = FALSE], y, weights = w, control = control)
   list(
+    model = fit$tree,
     printed = sub("(?s).*(Decision tree:.*?)\\\\s*Evaluation on.*", "\\\\1", fit$output, perl = TRUE),
     probabilities = t(predict(fit, rows, type = "prob")),
     labels = as.character(predict(fit, rows))
@@ -59,34 +63,49 @@ def _same_tree(model: Any, answer: Any) -> bool:
     return same_printout(_unwrapped(model.to_text("c50")), _unwrapped(answer["printed"][0]), 0.1)
 
 
-def _votes(node: Node, row: Any) -> np.ndarray:
-    """The class shares of the leaves that a row reaches, worked out here and not by `trees`."""
-    if node.is_empty:
-        node = node.path[-2]
-    elif not node.is_leaf:
-        value = row[node.feature]
-        if value != value:
-            return sum(child.weight / node.weight * _votes(child, row) for child in node.children)
-        column = np.array([node.split.feature.code(value) if isinstance(value, str) else value])
-        return _votes(next(child for child in node.children if child.condition.holds(column)[0]), row)
-    return np.array(list(node.counts.values())) / node.weight
-
-
 def _judge_label(problem: Problem, model: Any, row: int, labels: tuple[str, str]) -> Verdict:
-    votes = _votes(model.tree_.root, problem.rows.iloc[row])
-    is_tie = all(equal(votes[problem.classes.index(label)], votes.max()) for label in labels)
+    shares = votes(model.tree_.root, problem.rows.iloc[row])
+    is_tie = all(equal(shares[problem.classes.index(label)], shares.max()) for label in labels)
     return tie("two classes have the same vote") if is_tie else unexplained("other labels")
+
+
+def _branches(printed: str) -> set[str]:
+    """The lines, without what hangs on the layout."""
+    return set(
+        re.findall(r"^[ :.]*(.+?)(?: \[S\d+\])?$", re.sub("SubTree.*", "", _unwrapped(printed)), re.MULTILINE)
+    )
+
+
+def _jittered(problem: Problem, rng: np.random.Generator) -> Problem:
+    """With the weights changed in C5.0's last digits, which can only settle ties otherwise."""
+    noise = rng.uniform(1, 4, len(problem.y)) * SINGLE_PRECISION
+    # C5.0 scales the weights to a mean of 1. One row pays for all, so that m rows still weigh min_cases=m.
+    weights = np.ones(len(noise)) if problem.weights is None else problem.weights
+    added = weights * noise
+    added[rng.integers(len(added))] -= added.sum()
+    return replace(problem, weights=weights + added)
+
+
+def _judge_tree(problem: Problem, answer: Any) -> Verdict:
+    """Find the stage at which two trees part, and the tie there."""
+    local = replace(problem, parameters=problem.parameters | {"global_pruning": False})
+    rng = np.random.default_rng(problem.seed)
+    exact, *others = run([local, *(_jittered(local, rng) for _ in range(N_VARIANTS))])
+    model = local.fit(C50Classifier)
+    if _same_tree(model, exact):
+        is_tie = global_pruning_can_give(local, answer["model"][0])
+        return tie("two subtrees cost the same in global pruning") if is_tie else unexplained("other pruning")
+    if _branches(model.to_text("c50")) <= set().union(
+        *(_branches(other["printed"][0]) for other in [exact, *others])
+    ):
+        return tie("C5.0 itself grows our branches when the weights change in their last digits")
+    return unexplained("another tree")
 
 
 def judge(problem: Problem, answer: Any) -> Verdict:
     model = problem.fit(C50Classifier)
     if not _same_tree(model, answer):
-        # Only rounding depends on the order of the rows.
-        rng = np.random.default_rng(problem.seed)
-        shuffled = [problem.take(rng.permutation(len(problem.y))) for _ in range(N_SHUFFLES)]
-        if any(_same_tree(model, other) for other in run(shuffled)):
-            return tie("C5.0 grows our tree from the same rows in another order")
-        return unexplained("another tree")
+        return _judge_tree(problem, answer)
     if not probabilities_agree(problem, model, answer["probabilities"], SIX_DIGITS).all():
         return unexplained("other probabilities")
     pairs = enumerate(zip(model.predict(problem.rows), answer["labels"], strict=True))

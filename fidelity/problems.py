@@ -55,9 +55,10 @@ class Dice:
         rng = self.rng
         if kind == "numeric":
             x = rng.normal(size=n)
-            values = self.one_of(x.round(3), x.round(1), (2 * x).round(), (np.exp(x) * 1000).round())
+            coarse = x.round(3), x.round(1), (2 * x).round(), (np.exp(x) * 1000).round()
+            values = self.one_of(*coarse, x.round(9), (25_000 + 300 * x).round(2))
             return values + 0.0, self.one_of(x, np.abs(x), np.sign(x))
-        k = self.one_of(2, 2, 3, 4, 5, 7, 10)
+        k = self.one_of(2, 2, 3, 4, 5, 7, 12)
         codes = rng.choice(k, n, p=rng.dirichlet(np.full(k, self.one_of(0.5, 3))))
         levels = self._words("v", k)
         return pd.Categorical.from_codes(codes, levels, ordered=kind == "ordinal"), rng.normal(size=k)[codes]
@@ -70,7 +71,7 @@ class Dice:
         plain: bool = False,
         classify: bool = True,
     ) -> Problem:
-        """A table with repeated values, rare levels and classes; unless `plain`, missing cells and weights."""
+        """Repeated values, rare levels and rare classes; unless `plain`, missing cells and weights too."""
         rng = self.rng
         n = int(np.exp(rng.uniform(np.log(FEWEST_ROWS), np.log(MOST_ROWS))))
         n = LARGE_ROWS if rng.random() < LARGE_SHARE else n
@@ -89,7 +90,7 @@ class Dice:
             y = pd.Series(signal[:n, 0].round(self.one_of(0, 1, 4)) + 0.0, name="y")
         if plain:
             return Problem(self.seed, rows, y, None, parameters)
-        missing = rng.random(rows.shape) < self.one_of(0, 0, 0.1, 0.4) * rng.random(rows.shape[1])
+        missing = rng.random(rows.shape) < self.one_of(0, 0, 0, 0.1, 0.4, 0.8) * rng.random(rows.shape[1])
         missing[:2] = False
         weights = self.one_of(None, None, None, rng.integers(1, 5, n).astype(float), rng.uniform(0.2, 3, n))
         return Problem(self.seed, rows.mask(missing), y, weights, parameters)

@@ -24,7 +24,7 @@ record <- function(rows, y, w, settings) {
   list(
     number = as.numeric(rownames(frame)), row = seq_along(y), end = fit$where, deviance = frame$dev,
     feature = as.character(frame$var), left = frame$splits[, "cutleft"], right = frame$splits[, "cutright"],
-    prediction = as.numeric(frame$yval), predictions = t(predict(fit, rows)), printed = capture.output(print(fit))
+    prediction = as.numeric(frame$yval), predictions = t(predict(fit, rows))
   )
 }
 """

@@ -32,7 +32,8 @@ describe <- function(fit) c(
   list(number = as.numeric(rownames(fit$frame)), is_leaf = fit$frame$var == "<leaf>",
        row = as.numeric(names(fit$where)), end = fit$where,
        feature = rownames(fit$splits), ncat = fit$splits[, "ncat"], index = fit$splits[, "index"],
-       improve = fit$splits[, "improve"], sides = if (length(fit$csplit)) t(fit$csplit), width = ncol(fit$csplit))
+       improve = fit$splits[, "improve"], sides = if (length(fit$csplit)) t(fit$csplit),
+       width = ncol(fit$csplit))
 )
 record <- function(rows, y, w, settings) {
   data <- cbind(rows[seq_along(y), , drop = FALSE], y = y)
@@ -42,8 +43,7 @@ record <- function(rows, y, w, settings) {
   list(
     pruned = describe(fit), unpruned = describe(grow(settings)), cp_table = t(fit$cptable),
     importance = fit$variable.importance[names(rows)], predictions = predict(fit, rows, type = "vector"),
-    probabilities = if (is.factor(y)) tryCatch(t(predict(fit, rows, type = "prob")), error = function(e) NULL),
-    printed = capture.output(print(fit))
+    probabilities = tryCatch(t(predict(fit, rows, type = "prob")), error = function(e) NULL)
   )
 }
 """
