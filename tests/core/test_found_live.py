@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from trees import CARTClassifier
+from trees import C50Classifier, CARTClassifier
 
 
 @pytest.mark.parametrize("max_surrogates", [0, 5])
@@ -12,3 +12,10 @@ def test_a_level_that_only_weightless_rows_have_stays_in_the_node(max_surrogates
     model = CARTClassifier.full(max_surrogates=max_surrogates).fit(X, list("aaabbb"), [1, 1, 1, 1, 1, 0])
     assert [node.n for node in model.tree_] == [6, 3, 2]  # as rpart's
     assert model.predict(X[-1:]).tolist() == ["b" if max_surrogates else "a"]
+
+
+def test_rounding_does_not_settle_a_tie_of_classes_in_c50():
+    X = pd.DataFrame({"x": [0] * 4})
+    model = C50Classifier().fit(X, list("abbc"), [0.3, 0.1, 0.2, 0.2])
+    assert model.predict(X[:1]).tolist() == ["a"]
+    assert " a (4/2.5)" in model.to_text("c50")

@@ -9,6 +9,12 @@ from trees.common.arrays import Floats, Ints
 ROUNDING = 1e-12  # votes this close are tied, whatever order their sums were taken in
 
 
+def majority(counts: Floats) -> Ints:
+    """The heaviest class, and the first of them on a tie."""
+    classes: Ints = (counts >= counts.max(axis=-1, keepdims=True) * (1 - ROUNDING)).argmax(axis=-1)
+    return classes
+
+
 @dataclass(frozen=True, eq=False)
 class Voting:
     """Arrays have one column for each declared class.
@@ -40,7 +46,7 @@ class Voting:
 
     def tie_order(self, root_counts: Floats) -> Ints:
         order = np.arange(len(root_counts))
-        return np.argsort(order != root_counts.argmax(), kind="stable") if self.root_wins_ties else order
+        return np.argsort(order != majority(root_counts), kind="stable") if self.root_wins_ties else order
 
     def label(self, votes: Floats, root_counts: Floats) -> Ints:
         """The first class, in the order for ties, with the highest vote. Only a class seen can win."""

@@ -7,6 +7,7 @@ from typing import Any
 from trees.common.node import Node
 from trees.common.text import one_line
 from trees.common.tree import Tree
+from trees.common.voting import majority
 from trees.printouts.branches import ascending, comparison, condition_of, errors_of, levels_of, word
 
 WIDTH = 80
@@ -25,7 +26,7 @@ def _label(node: Node) -> str:
     tree = node.tree
     if "label" not in tree.evidence or math.isnan(label := tree.evidence["label"][node.position]):
         return word(node.prediction)
-    return word(tree.target.decode(label if node.is_empty else tree.sums[node.position].argmax()))
+    return word(tree.target.decode(label if node.is_empty else float(majority(tree.sums[node.position]))))
 
 
 def _leaf(node: Node) -> str:

@@ -19,6 +19,7 @@ from trees.common.stopping import Stop
 from trees.common.strategy import Choice
 from trees.common.table import Table
 from trees.common.tree import Tree
+from trees.common.voting import majority
 
 # C5.0's constants.
 Z_TABLE = (0, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2, 0.4, 1), (4, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0)
@@ -28,6 +29,7 @@ REGROWN_BELOW = 0.95  # a raised branch that held less of the node's weight is g
 LEAST_LEAF, LEAST_ENTERED = 0.001, 0.1  # the weights of leaves and branches that global pruning heeds
 
 NEAR_LEAST = 1e-6  # relative; wider than single precision, so no cost that could be chosen is missed
+ERROR_DECIMALS = 9  # errors are sums of fractions of rows, whose rounding must not break a tie
 
 
 class C50Bound(UpperBound):
@@ -105,8 +107,8 @@ class LocalPruner(ErrorBasedPruner):
         for name in strategy.evidence:
             subtree.evidence[name][0] = tree.evidence[name][node]
         # Empty leaves take the class of the raised branch, whose children are still the node's.
-        subtree.evidence["label"][subtree.children_of(0)] = (
-            tree.sums[tree.children_of(node)].sum(axis=0).argmax()
+        subtree.evidence["label"][subtree.children_of(0)] = majority(
+            tree.sums[tree.children_of(node)].sum(axis=0)
         )
         return subtree
 
@@ -125,7 +127,7 @@ def prune_globally(tree: Tree, table: Table, observer: Observer | None) -> Tree:
 
     while budget > 0:
         counted = tree.weight > LEAST_LEAF
-        added = tree.errors - tree.sum_over_leaves(tree.errors * counted)
+        added = (tree.errors - tree.sum_over_leaves(tree.errors * counted)).round(ERROR_DECIMALS)
         spared = tree.sum_over_leaves(counted.astype(np.float64)) - 1
         nodes = np.flatnonzero((spared > 0) & (tree.weight > LEAST_ENTERED) & (added <= budget))
         if not nodes.size:

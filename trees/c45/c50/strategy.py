@@ -38,7 +38,7 @@ from trees.common.stopping import Limits, Stop, also_stop
 from trees.common.strategy import NO_FEATURE, Choice, Strategy
 from trees.common.table import Table
 from trees.common.tree import Tree
-from trees.common.voting import Voting
+from trees.common.voting import Voting, majority
 
 # C5.0's constants.
 NEARLY = 0.999  # of purity, of a node's errors, of the floor on gain, and of the best gain ratio
@@ -139,7 +139,7 @@ class C50(Strategy[Candidates]):
         empty = tree.stop == Stop.EMPTY
         tree.sums[empty] = tree.n_rows[empty] = 0
         # An empty leaf is labelled with its parent's class of the moment, which later decides what it joins.
-        tree.evidence["label"] = tree.sums.argmax(axis=1)[np.maximum(tree.parent, 0)].astype(np.float64)
+        tree.evidence["label"] = majority(tree.sums)[np.maximum(tree.parent, 0)].astype(np.float64)
         errors_below = _errors_below(tree.parent, tree.is_leaf, tree.errors)
         useless = errors_below >= NEARLY * tree.errors
         useless[0] &= not keep_root

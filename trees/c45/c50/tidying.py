@@ -9,6 +9,7 @@ from trees.common.jit import kernel
 from trees.common.splits import UNDECIDED, Splits, allocate, concatenate, set_levels, take_nodes
 from trees.common.stopping import Stop
 from trees.common.tree import Tree
+from trees.common.voting import majority
 
 
 def tidy(tree: Tree, group_values: bool) -> Tree:
@@ -17,7 +18,7 @@ def tidy(tree: Tree, group_values: bool) -> Tree:
     if not nodes.size:
         return tree
     noted = tree.is_empty & ~np.isnan(tree.evidence["label"])
-    labels = np.where(noted, tree.evidence["label"], tree.sums[tree.answering].argmax(axis=1))
+    labels = np.where(noted, tree.evidence["label"], majority(tree.sums[tree.answering]))
     # Without grouping, an empty leaf joins only empty ones.
     kinds = (2 * labels + (tree.is_empty & (not group_values))).tolist()
     into, is_leaf = np.arange(len(tree)), tree.is_leaf.tolist()
