@@ -21,6 +21,12 @@ def test_cross_validation_does_not_transpose_the_loss():
     assert model.cp_table_.cv_error.tolist() == approx([1])
 
 
+def test_a_lone_root_is_cross_validated():
+    # Each fold holds one class out, and predicts the other.
+    model = CARTClassifier(cv=PredefinedSplit([0, 0, 1, 1])).fit(column(0, 0, 0, 0), list("aabb"))
+    assert model.cp_table_.cv_error.tolist() == approx([2])
+
+
 def test_two_surrogates_are_the_best_two_of_all():
     X, y = mixed_table(CARTClassifier, missing=0)
     noise = np.random.default_rng(0).normal(size=(3, len(y)))
@@ -52,6 +58,23 @@ def test_blank_rows_are_left_out_and_counted_even_with_weights(estimator):
     model = estimator().fit(column(1, 2, None, 3), ["a", "b", "b", None], [1, 2, 3, 4])
     assert model.left_out_ == {"no target": 1, "every feature missing": 1}
     assert model.tree_.root.weight == 3
+
+
+def test_c50_leaves_out_a_row_of_weight_zero():
+    model = C50Classifier().fit(column(0, 0, 0), list("abb"), [1, 0, 0])
+    assert model.predict(column(0)).tolist() == ["a"]
+    assert model.left_out_ == {"weight 0": 2}
+
+
+def test_r_tree_keeps_a_cut_that_six_digits_would_move_past_a_row():
+    X, y = column(*25000 + np.arange(12) / 100), ["a"] * 6 + ["b"] * 6
+    assert CARTClassifier.like_r_tree().fit(X, y).predict(X).tolist() == y
+
+
+def test_r_tree_cuts_an_ordered_column_in_its_order():
+    X = pd.DataFrame({"x": pd.Categorical(list("pqr") * 5, ordered=True)})
+    root = CARTClassifier.like_r_tree().fit(X, list("aba") * 5).tree_.root
+    assert [child.condition.levels for child in root.children] == [["p"], ["q", "r"]]
 
 
 def test_chaid_does_not_round_weights():
