@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from trees import C50Classifier, CARTClassifier
+from trees import C50Classifier, CARTClassifier, CARTRegressor
 
 
 @pytest.mark.parametrize("max_surrogates", [0, 5])
@@ -19,3 +19,11 @@ def test_rounding_does_not_settle_a_tie_of_classes_in_c50():
     model = C50Classifier().fit(X, list("abbc"), [0.3, 0.1, 0.2, 0.2])
     assert model.predict(X[:1]).tolist() == ["a"]
     assert " a (4/2.5)" in model.to_text("c50")
+
+
+@pytest.mark.parametrize("estimator", [CARTClassifier, CARTRegressor])
+def test_r_tree_never_parts_levels_of_the_same_score(estimator):
+    # Only {p, q} against {r} leaves five rows a side, but q and r are alike.
+    X, y = pd.DataFrame({"x": list("ppppqqrrrrrr")}), [0] * 4 + [1] * 8
+    assert estimator.like_r_tree().fit(X, y).tree_.n_leaves == 1
+    assert estimator.like_r_tree(mincut=4).fit(X, y).tree_.n_leaves == 2

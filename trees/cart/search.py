@@ -170,10 +170,17 @@ def _try_prefixes(
     weight, n_rows = _begin(tally, ranked, work)
     before = criterion.impurity(work.rest, weight)
     first_weight, first_rows, best_length = 0.0, 0, 0
+    same_key = TIED * (work.keys[ranked[-1]] - work.keys[ranked[0]])
     for i in range(len(ranked) - 1):
         _move(tally, ranked[i], 1, work)
         first_weight += tally.weight[ranked[i]]
         first_rows += tally.n_rows[ranked[i]]
+        if (
+            search.like_r_tree
+            and len(ranked) > 2
+            and work.keys[ranked[i + 1]] - work.keys[ranked[i]] <= same_key
+        ):
+            continue  # R's tree never parts levels of the same share or mean
         if min(first_rows, n_rows - first_rows) >= search.min_leaf:
             gain = before - _impurity_of_both(criterion, work, first_weight, weight)
             if gain > best + margin:
