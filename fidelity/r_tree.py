@@ -9,7 +9,7 @@ import numpy as np
 from fidelity.binary import Question, Rows, judge_splits, rows_by_node
 from fidelity.problems import Dice, Problem
 from fidelity.r import run_r
-from fidelity.verdicts import Verdict, equal, probabilities_agree, tie, unexplained, worst
+from fidelity.verdicts import TIED, Verdict, departure, equal, probabilities_agree, tie, unexplained, worst
 from trees import CARTClassifier, CARTRegressor
 
 CUT_DIGITS = 6
@@ -79,6 +79,18 @@ def _differences(problem: Problem, model: Any, answer: Any) -> Iterator[Verdict]
             yield tie("a split gains exactly mindev") if is_tie else unexplained("a leaf against a split")
 
 
+def _moved_by_rounding(problem: Problem, model: Any) -> np.ndarray:
+    """The rows between a cut and its six digits, where those lie beyond a neighbouring training value."""
+    moved = np.zeros(len(problem.rows), bool)
+    for node in model.tree_:
+        if node.threshold is not None:
+            cut, printed = node.split.cuts[0], float(f"{node.threshold:.{CUT_DIGITS}g}")
+            if not cut.low < printed <= cut.high:
+                values = problem.rows[node.feature].to_numpy()
+                moved |= (values < printed) != (values < node.threshold)
+    return moved
+
+
 def judge(problem: Problem, answer: Any) -> Verdict:
     model = problem.fit((CARTClassifier if problem.classes else CARTRegressor).like_r_tree)
     verdicts = list(_differences(problem, model, answer))
@@ -88,7 +100,11 @@ def judge(problem: Problem, answer: Any) -> Verdict:
     if not equal(model.residual_deviance_, np.dot(answer["deviance"], leaves), 1):
         return unexplained("another deviance")
     if problem.classes:
-        agree = probabilities_agree(problem, model, answer["predictions"], 1e-9).all()
+        agree = probabilities_agree(problem, model, answer["predictions"], TIED)
     else:
-        agree = equal(model.predict(problem.rows), answer["predictions"], 1)
-    return worst(verdicts) if agree else unexplained("other predictions")
+        agree = np.isclose(model.predict(problem.rows), answer["predictions"], TIED, TIED)
+    if agree.all():
+        return worst(verdicts)
+    if (agree | _moved_by_rounding(problem, model)).all():
+        return departure("tree predicts from a cut that six digits have moved past a training row")
+    return unexplained("other predictions")
