@@ -115,6 +115,17 @@ class Rows:
         left, right = self.side(question, 0), self.side(question, 1)
         return self._only(left.held | right.held).impurity - left.impurity - right.impurity
 
+    def parts_equal_means(self, question: Question) -> bool:
+        """Whether the highest level on the left has the mean of the lowest on the right."""
+        values = self.problem.X.iloc[:, question.column]
+        if self.problem.classes or question.cut is not None or values.cat.ordered:
+            return False
+        means: tuple[list[float], list[float]] = [], []
+        for code, side in enumerate(question.sides):
+            if side is not None:
+                means[side].append(self._only((values.cat.codes == code).to_numpy()).score)
+        return equal(max(means[0]), min(means[1]), 1)
+
     def agreement(self, primary: Question, surrogate: Question) -> float:
         sides = primary.ask(self.problem.X)
         agreeing = self.weights @ (sides == surrogate.ask(self.problem.X))

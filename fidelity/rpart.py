@@ -168,7 +168,13 @@ def _judge_node(problem: Problem, ours: Node, theirs: Recorded) -> Verdict:
         return SAME if ours.is_leaf == (not theirs.questions) else _judge_leaf(problem, ours, theirs)
     primary, *surrogates = (Question.of(split, CUT_DIGITS) for split in [ours.split, *ours.surrogates])
     if primary != theirs.questions[0]:
-        return judge_splits(theirs.rows, primary, theirs.questions[0])
+        verdict = judge_splits(theirs.rows, primary, theirs.questions[0])
+        better = max(primary, theirs.questions[0], key=theirs.rows.gain)
+        return (
+            EQUAL_MEANS
+            if verdict.kind == "unexplained" and theirs.rows.parts_equal_means(better)
+            else verdict
+        )
     if not equal(ours.evidence["gain"] / (1 if problem.classes else theirs.risk), theirs.scores[0], 1):
         return unexplained("another gain")
     if surrogates == theirs.questions[1:]:
@@ -180,15 +186,20 @@ def _judge_node(problem: Problem, ours: Node, theirs: Recorded) -> Verdict:
 
 
 LEAF_OR_SPLIT = unexplained("a leaf against a split")
+EQUAL_MEANS = tie("two levels have the same mean, and a split needs one order of them")
 
 
 def _judge_leaf(problem: Problem, ours: Node, theirs: Recorded) -> Verdict:
     rows = theirs.rows
     if ours.split is not None:
-        skipped = problem.parameters["cp"] < 0 and is_hidden_from_rpart(
-            rows, Question.of(ours.split, CUT_DIGITS)
-        )
-        return SKIPPED_CUT if skipped else LEAF_OR_SPLIT
+        question = Question.of(ours.split, CUT_DIGITS)
+        if problem.parameters["cp"] >= 0:  # rpart may have grown a split here, and cut it
+            return LEAF_OR_SPLIT
+        if is_hidden_from_rpart(rows, question):
+            return SKIPPED_CUT
+        return EQUAL_MEANS if rows.parts_equal_means(question) else LEAF_OR_SPLIT
+    if ours.stop_reason == "no_gain" and rows.parts_equal_means(theirs.questions[0]):
+        return EQUAL_MEANS
     if not problem.classes and problem.y[rows.weights > 0].nunique() == 1:
         return departure("rpart splits a constant target")
     if equal(rows.gain(theirs.questions[0]), 0, rows.impurity):
