@@ -5,6 +5,7 @@ Times are of the processor. Growth is the power of the size by which the time la
 
 import argparse
 import functools
+import gc
 import io
 import math
 import pickle
@@ -59,10 +60,10 @@ def of_rows(estimator, rows, folder):
 
 
 def of_nodes(estimator, nodes, folder):
-    """A full tree on noise, which has about as many nodes as rows."""
-    X, y = mixed(nodes)
+    """A full tree on noise. CART's has about a node for every two rows."""
+    X, y = mixed(2 * nodes)
     random = np.random.default_rng(0)
-    X = X.assign(**{f"b{j}": random.random(nodes) < 0.5 for j in range(8)})
+    X = X.assign(**{f"b{j}": random.random(len(X)) < 0.5 for j in range(8)})
     job = Job(estimator.full(), X, y.sample(frac=1, random_state=0, ignore_index=True), folder)
     return job, job.model.tree_.n_nodes
 
@@ -143,6 +144,7 @@ def report(unit, calls, sizes, make_job, budget):
     for nominal in sizes:
         with tempfile.TemporaryDirectory() as folder:
             job, size = make_job(nominal, folder)
+            gc.freeze()  # or a call would pay for collecting among the job's own objects
             for name, prepare in calls.items():
                 so_far = times[name]
                 if len(so_far) == len(actual) and (

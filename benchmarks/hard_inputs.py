@@ -35,6 +35,7 @@ ALGORITHMS = {
     "CART regression": trees.CARTRegressor,
     "CHAID": trees.CHAIDClassifier,
     "CHAID regression": trees.CHAIDRegressor,
+    "RuleClassifier": trees.RuleClassifier,
 }
 ROWS_CHECKED = 200  # against each export and copy
 RUN = 25  # rows; C4.5 cuts no fewer off a large node
@@ -117,10 +118,11 @@ def use_plot(model, X):
 
 
 def use_sql(model, X):
-    consulted = X.iloc[:, sorted(model.tree_.features_consulted)]  # a table has at most 2,000 columns
+    sql = model.to_sql(keep="row")
+    named = X[[name for name in X if f'"{name}"' in sql]]  # a table has at most 2,000 columns
     with contextlib.closing(sqlite3.connect(":memory:")) as connection:
-        consulted.reset_index(drop=True).to_sql("data", connection, index_label="row")
-        result = pd.read_sql(model.to_sql(keep="row"), connection)
+        named.reset_index(drop=True).to_sql("data", connection, index_label="row")
+        result = pd.read_sql(sql, connection)
     check(result.sort_values("row")["prediction"], model, X)
 
 
@@ -146,25 +148,39 @@ USES = {
     "DOT": lambda model, X: model.to_dot(),
     "pickle": lambda model, X: check(pickle.loads(pickle.dumps(model)).predict(X), model, X),
     "save": use_file,
+    "prune": lambda model, X: (model.cost_complexity_path(), model.prune("max_leaves")),
+    "a row's path": lambda model, X: str(model.explain_prediction(X.iloc[0])),
 }
+USES_OF_A_LIST = ["rules", "SQL", "Python", "pickle", "save"]
 
 
 def steps(name, algorithm, scale=1.0, full=False):
     """Yield the name of each step before taking it, and the model so far."""
     X, y = INPUTS[name](scale)
     estimator = ALGORITHMS[algorithm]
-    model = estimator.full() if full or name in GROWN_IN_FULL else estimator()
+    is_tree = estimator is not trees.RuleClassifier
+    model = estimator.full() if is_tree and (full or name in GROWN_IN_FULL) else estimator()
     y = y.cat.codes.astype(float) if is_regressor(model) else y
     yield "fit", model
     model.fit(X, y)
     yield "predict", model
     model.predict(X)
     sample = X.sample(min(len(X), ROWS_CHECKED), random_state=0)
-    for use, function in USES.items():
+    for use in USES if is_tree else USES_OF_A_LIST:
         yield use, model
-        function(model, sample)
-    yield "explain", model
-    model.explain(X, y).to_text()
+        USES[use](model, sample)
+    if is_tree:
+        yield "explain", model
+        explanation = model.explain(X, y)
+        explanation.to_text(), explanation.node(int(model.tree_.ids[-1])).to_text()
+        yield "page", model
+        explanation.to_html()
+
+
+def size_of(model):
+    if isinstance(model, trees.RuleClassifier):
+        return count(len(model.rules_), "rule")
+    return f"{count(model.tree_.n_nodes, 'node')}, {model.tree_.max_depth:,} deep"
 
 
 # Running them under a cap
@@ -177,7 +193,7 @@ def work(pipe, name, algorithms, full):
         try:
             for step, model in steps(name, algorithm, full=full):  # noqa: B007
                 pipe.send((step, time.process_time(), None))
-            outcome = f"{count(model.tree_.n_nodes, 'node')}, {model.tree_.max_depth:,} deep"
+            outcome = size_of(model)
         except Exception as error:
             refused = step == "fit" and isinstance(error, ValueError) and " at most " in str(error)
             outcome = f"refused: {error}" if refused else f"**failed** in {step}: {type(error).__name__}"

@@ -20,9 +20,12 @@ def without_bitmaps(monkeypatch):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("name", INPUTS)
 def test_every_use(name, algorithm):
-    for step, model in hard_inputs.steps(name, algorithm, SCALE):
-        if step == "explain":
-            assert model.tree_.root.n + sum(model.left_out_.values()) == len(INPUTS[name](SCALE)[0])
+    for step, model in hard_inputs.steps(name, algorithm, SCALE):  # each step checks what it makes
+        if step == "page":  # slow, and made of the explanations before it
+            break
+    assert model.rules().rest.whole.n + sum(getattr(model, "left_out_", {}).values()) == len(
+        INPUTS[name](SCALE)[0]
+    )
 
 
 def test_a_process_over_its_cap_is_ended_and_reported():

@@ -112,6 +112,14 @@ def test_a_filtered_list_takes_the_first_match_and_then_the_commonest_class_left
     assert set(rules.filter(min_support=1e6).predict(X)) == {"No"}
 
 
+@each_estimator
+def test_some_leaves_decide_just_the_rows_that_meet_their_conditions(estimator):
+    kept = small_leaves(estimator, *mixed_table(estimator)).rules()[::-2]
+    X = mixed_table(estimator, seed=3, n_rows=200, missing=0.3)[0]
+    meets = kept.mask(X)
+    assert kept.apply(X).tolist() == meets.idxmax(axis=1).where(meets.any(axis=1), 0).tolist()
+
+
 def test_ranking_puts_empty_rules_last_and_breaks_ties_by_support(titanic):
     rules = titanic[0]
     expected = rules.to_frame().sort_values(["confidence", "support"], ascending=False)

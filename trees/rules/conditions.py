@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from trees.common.arrays import Floats, Ints
+from trees.common.arrays import Floats, Ints, offsets
 from trees.common.columns import Schema
 from trees.common.condition import Condition, Cut
 
@@ -76,6 +76,16 @@ def first_match(rules: list[Conditions], schema: Schema, values: Floats) -> Ints
     for position, conditions in enumerate(rules):
         first[meeting(conditions, schema, values, waiting)] = position
         waiting = waiting[first[waiting] > position]
+    return first
+
+
+def confirmed(likely: Ints, rules: list[Conditions], schema: Schema, values: Floats) -> Ints:
+    """Like `first_match`, given the position of the only rule that each row may meet, or `len(rules)`."""
+    first, order = np.full(len(likely), len(rules)), likely.argsort()
+    bounds = offsets(np.bincount(likely, minlength=len(rules)))
+    for position in np.unique(likely[likely < len(rules)]).tolist():
+        rows = order[bounds[position] : bounds[position + 1]]
+        first[meeting(rules[position], schema, values, rows)] = position
     return first
 
 

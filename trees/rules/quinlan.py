@@ -70,9 +70,7 @@ def drop_conditions(
 ) -> Shortened:
     """While dropping some test leaves the pessimistic or the observed error rate no higher, drop one."""
 
-    def rates(rows: Ints) -> tuple[float, float]:
-        weights = table.weights.take(rows)
-        weight, errors = weights.sum(), weights.sum(where=table.y.take(rows) != code)
+    def rates(weight: float, errors: float) -> tuple[float, float]:
         return ((errors + bound.added_errors(weight, errors)) / weight, errors / weight) if weight else (1, 1)
 
     masks = [fails(test) for test in tests]
@@ -82,8 +80,12 @@ def drop_conditions(
     while True:
         near = np.flatnonzero(n_failed <= 1)  # no other row is let in by dropping one test
         is_covered = n_failed.take(near) == 0
-        now = rates(near[is_covered])
-        without = np.array([rates(near[is_covered | mask.take(near)]) for mask in masks]).reshape(-1, 2)
+        # For each test, the rows covered without it; and last, those covered now.
+        covers = np.array([*(mask.take(near) for mask in masks), is_covered]) | is_covered
+        weights = table.weights.take(near)
+        errors = weights * (table.y.take(near) != code)
+        *others, now = map(rates, (covers @ weights).tolist(), (covers @ errors).tolist())
+        without = np.array(others).reshape(-1, 2)
         if not (without <= np.add(now, ROUNDING)).any():
             return Shortened(tests, code, near[is_covered], now[0])
         dropped = np.flatnonzero(without[:, 0] <= without[:, 0].min() + ROUNDING)[-1]

@@ -21,11 +21,12 @@ from trees.common.names import listing
 from trees.common.parameters import check_choice, check_flag, check_number, check_whole
 from trees.common.table import Table, encode_like, target_column
 from trees.common.text import count, one_line
+from trees.common.tree import Tree
 from trees.common.voting import Voting
 from trees.explain.document import Document, Paragraph
 from trees.export.query import Query
 from trees.rules import exports, formats, quinlan
-from trees.rules.conditions import first_match
+from trees.rules.conditions import confirmed, first_match
 from trees.rules.gains import gains_table
 from trees.rules.making import leaf_rules, listed_rules
 from trees.rules.rule import Rule
@@ -60,6 +61,7 @@ class RuleSet(Sequence[Rule]):
     origin: str  # where the rules come from, in words
     voting: Voting
     model: Any = None  # the tree's model, while the set is whole
+    tree: Tree | None = None  # of which the rules are leaves, even if only some are left
     rearranged: bool = False  # whether the figures were counted in another set than this list
 
     @classmethod
@@ -69,7 +71,7 @@ class RuleSet(Sequence[Rule]):
         *rules, rest = leaf_rules(tree)
         classes, origin = getattr(model, "_class_columns", None), f"{_WHOLE} the {model.algorithm} tree"
         # A copy, so that fitting the model again leaves the rules as they are.
-        return cls(tuple(rules), rest, classes, origin, tree.voting, copy.copy(model))
+        return cls(tuple(rules), rest, classes, origin, tree.voting, copy.copy(model), tree)
 
     @classmethod
     def of_list(cls, rules: Sequence[Rule], classes: Ints, origin: str) -> "RuleSet":
@@ -212,13 +214,16 @@ class RuleSet(Sequence[Rule]):
 
     def _deciding(self, values: Floats) -> Ints:
         """For each encoded row, the position of its rule; `len(self)` for the rest."""
-        if self.model is None:
-            return first_match([rule.conditions for rule in self], self.schema, values)
-        tree = self.model.tree_
+        tree, premises = self.tree, [rule.conditions for rule in self]
+        if tree is None:
+            return first_match(premises, self.schema, values)
         position = np.full(len(tree), len(self))
-        position[[tree[rule.node].position for rule in self]] = np.arange(len(self))
+        position[[tree[rule.node].position for rule in self if rule.node is not None]] = np.arange(len(self))
         with job(values.shape[1]):
-            return np.asarray(position[tree.apply(values)])
+            if self.model is not None:
+                return position[tree.apply(values)]
+            # A row can meet no leaf's rule but its own, which spares trying every rule on every row.
+            return confirmed(position[tree.descend(values)], premises, self.schema, values)
 
     def apply(self, X: Any) -> Ints:
         """The number of the rule that decides each row; 0 for the default, or for a row in no leaf."""

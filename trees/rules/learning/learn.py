@@ -21,7 +21,7 @@ from trees.rules.learning.pool import Pool, tests_of
 from trees.rules.learning.search import DecisionList
 from trees.rules.tally import tallies
 
-# These were chosen by cross-validation, on the tuning tables that docs/rules.md names.
+# These were chosen by cross-validation.
 SWAPPED = 0.25  # a made-up row is a real one with this share of its cells taken from another
 MADE_UP_A_CASE, ENOUGH_MADE_UP, FEWEST_A_CASE = 30, 4_000, 3  # so many rows are made up
 MADE_UP_WEIGHT = 1.5  # of all the made-up rows, against 1 for all the real ones
