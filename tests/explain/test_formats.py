@@ -1,5 +1,7 @@
 """Each format, read back by a program that is not ours."""
 
+import contextlib
+import io
 import subprocess
 from html.parser import HTMLParser
 
@@ -151,3 +153,16 @@ def test_the_command_fails_in_one_line(options, message):
     result = run("weather", *options)
     assert result.exit_code != 0
     assert [message in line for line in result.stderr.splitlines()] == [True]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "cp437"])
+def test_printing_to_a_file_that_lacks_the_symbols(encoding):
+    X, y = trees.datasets.load("weather")
+    explanation = trees.C45Classifier().fit(X, y).explain(X, y)
+    with io.TextIOWrapper(io.BytesIO(), encoding) as file:
+        with contextlib.redirect_stdout(file):
+            print(explanation)
+        file.seek(0)
+        printed = file.read()
+    assert "log2(9/14) - 5/14" in printed
+    assert "\\" not in printed

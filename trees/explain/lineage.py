@@ -98,7 +98,7 @@ def same_test(node: Node, other: Node) -> bool:
 
 def source(node: Node, top: Node) -> Node | None:
     """The node at or below `top` whose test `node` has."""
-    tree, first = top.tree, node.children[0].id
+    tree, first = top.tree, int(node.tree.ids[node.tree.first_child[node.position]])
     parent = tree[first].parent if first in tree else None  # unless its children were grown afresh
     if parent and same_test(node, parent) and (parent == top or top in parent.path):
         return parent

@@ -43,7 +43,7 @@ class Run(Observer):
     def __init__(self, model: TreeEstimator, table: Table) -> None:
         self.batches: list[Scored] = []
         self.decisions: list[Decision] = []
-        self.cases: dict[Node, tuple[Ints, Floats]] = {}  # of nodes near the root, once they are known
+        self.cases: dict[Node, tuple[Ints, Floats]] = {}  # of some of the nodes that have been explained
         self.model: TreeEstimator = clone(model)
         self.model._check_parameters()
         with job(0, model.n_jobs):

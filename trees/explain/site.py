@@ -23,6 +23,7 @@ from trees.explain.run import Run, Scored, at_nodes
 
 FEATURES_AT_ONCE = 64
 LEVELS_KEPT = 4  # of cases, so that not every node costs a pass over the whole table
+DEEPER_KEPT = 8  # the last nodes asked for, whose children are likely to come next
 _UNSORTED = np.empty(0, np.int64)
 
 _begin_scan, _best_cut = kernel(begin_scan), kernel(best_cut)
@@ -73,11 +74,10 @@ class Site:
     def cases(self) -> tuple[Ints, Floats]:
         """The rows that reach the node, and their weights there."""
         path, kept = self.node.path, self.run.cases
-        rows, weights = np.arange(self.table.n_rows, dtype=np.uint32), self.table.weights
-        for parent, child in itertools.pairwise(path):
-            if child in kept:
-                rows, weights = kept[child]
-                continue
+        kept.setdefault(path[0], (np.arange(self.table.n_rows, dtype=np.uint32), self.table.weights))
+        nearest = max(i for i, node in enumerate(path) if node in kept)
+        rows, weights = kept[path[nearest]]
+        for parent, child in itertools.pairwise(path[nearest:]):
             nodes, starts, stops = np.array([[parent.position], [0], [len(rows)]])
             with self.working():
                 bounds, origins, weights = divide_cases(
@@ -85,8 +85,10 @@ class Site:
                 )
             own = slice(*bounds[child.branch :][:2])
             rows, weights = rows.take(origins[own]), weights[own].copy()
-            if child.depth <= LEVELS_KEPT:
+            if child.depth <= LEVELS_KEPT or child == self.node:
                 kept[child] = rows, weights
+        for stale in [node for node in kept if node.depth > LEVELS_KEPT][:-DEEPER_KEPT]:
+            del kept[stale]
         return rows, weights
 
     @cached_property

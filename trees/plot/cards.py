@@ -27,6 +27,7 @@ from trees.plot.shapes import Block, Box, Rectangle, Text, stacked
 TITLE_SIZE, LABEL_SIZE, SMALL_SIZE = 13.0, 12.0, 10.0
 WIDEST_TITLE, WIDEST_LABEL, NARROWEST_CARD = 170.0, 150.0, 64.0
 PADDING, BAR_HEIGHT, BADGE = 6.0, 8.0, 13.0
+GAP = 10.0  # between a card's id and its size; small type is drawn a little wider than it measures
 SHEET = 3.0  # how far each sheet of a folded node shows below the one before
 MOST_COUNTS = 4  # with more classes, a card gives the share of the predicted one
 MOST_SEGMENTS = 12  # in a class bar; the smaller classes share a grey one
@@ -99,7 +100,7 @@ class Painter:
         facts = [Text(0, 0, line, SMALL_SIZE, muted) for line in self._facts(node, role)]
         number = Text(PADDING, 0, f"#{node.id}", SMALL_SIZE, muted, anchor="start")
         size = Text(0, 0, f"n = {node.n:,}", SMALL_SIZE, muted, anchor="end")
-        inner = max(NARROWEST_CARD, number.width + 4 + size.width, *(line.width for line in titles + facts))
+        inner = max(NARROWEST_CARD, number.width + GAP + size.width, *(line.width for line in titles + facts))
         width = inner + 2 * PADDING
 
         titles = stacked(titles, width / 2, PADDING - 1)

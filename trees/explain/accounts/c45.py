@@ -18,6 +18,8 @@ from trees.explain.document import Block, Formula, Name, Paragraph, Span
 from trees.explain.site import Division
 from trees.explain.wording import chain, fraction, names, number, operand
 
+SINGLE_ROUNDING = 1e-6  # C5.0 holds a gain in single precision
+
 
 class GainRatioAccount(GainAccount):
     """What the two have in common."""
@@ -96,6 +98,8 @@ class GainRatioAccount(GainAccount):
     def correction(self, feature: int, uncorrected: float, gain: float) -> list[Block]:
         n_cuts = self.site.figure("n_cuts")[feature]
         if math.isnan(n_cuts):
+            if abs(uncorrected - gain) < SINGLE_ROUNDING:  # the levels stay apart, which costs nothing
+                return []
             cost = number(uncorrected - gain)
             return [
                 Formula(f"Corrected gain = {number(uncorrected)} − {cost} = {number(gain)}", "for grouping")

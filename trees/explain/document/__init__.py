@@ -10,6 +10,7 @@ Split on `R&D <new>`.
 <BLANKLINE>
 """
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -76,7 +77,8 @@ class Writable(ABC):
         return html.whole_page(section.title, body) if standalone else f"<style>{html.STYLE}</style>\n{body}"
 
     def __str__(self) -> str:
-        return self.to_text().rstrip("\n")
+        """The text as `print` can write it, though Windows may have sent it to a file with no √ or χ."""
+        return plain.encodable(self.to_text().rstrip("\n"), getattr(sys.stdout, "encoding", None) or "utf-8")
 
     def __repr__(self) -> str:
         return str(self)

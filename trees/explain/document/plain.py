@@ -24,6 +24,10 @@ from trees.explain.document.blocks import (
 WIDTH = 100
 UNDERLINES = "=-."
 _KEPT_SPACE = "\0"  # a space at which no line may break; `one_line` lets none through from a user
+_IN_ASCII = {
+    "²": "^2", "₂": "2", "·": "*", "×": "x", "−": "-", "–": "-", "…": "...", "≤": "<=",
+    "Σ": "sum", "α": "alpha", "χ": "chi", "√": "sqrt", "∞": "inf",
+}  # fmt: skip
 
 
 def write(blocks: Sequence[Block], level: int = 0) -> str:
@@ -102,3 +106,13 @@ def _table(table: Table) -> str:
         cells = (pad + c if right else c + pad for c, pad, right in zip(row, pads, numeric, strict=True))
         lines.append(("  * " if i in table.marked else "    ") + "  ".join(cells).rstrip())
     return "\n".join(lines)
+
+
+def encodable(text: str, encoding: str) -> str:
+    """The text with the symbols that an encoding lacks spelt in ASCII, and other such letters escaped.
+
+    >>> encodable("χ² = 2·log₂(4) − √(1)", "cp1252")
+    'chi² = 2·log2(4) - sqrt(1)'
+    """
+    lacking = {ord(sign): word for sign, word in _IN_ASCII.items() if not sign.encode(encoding, "ignore")}
+    return text.translate(lacking).encode(encoding, "backslashreplace").decode(encoding)

@@ -21,6 +21,7 @@ from trees.common.voting import Voting
 FEATURE_SHARE = 0.4  # of the features that offer a node a split, this many compete
 MOST_DRAWS = 10_000  # for one tree
 MOST_LEAVES = 3_000  # about; held to by a least size of leaf
+MOST_COUNTS = 150_000  # leaves times classes, likewise
 N_SURROGATES = 3
 TREES_WORTH_COMPILING = 10  # the interpreter grows this many trees on a large table while numba compiles
 
@@ -29,7 +30,8 @@ class _RandomCART(CART):
     """CART in which each node chooses among a random part of the features (Breiman 2001)."""
 
     def __init__(self, table: Table, limits: Limits, random: np.random.RandomState) -> None:
-        search = Search(1 + table.n_rows // MOST_LEAVES, table.n_classes > 2, False)
+        least_rows = 1 + table.n_rows // min(MOST_LEAVES, 1 + MOST_COUNTS // table.n_classes)
+        search = Search(least_rows, table.n_classes > 2, False)
         n_surrogates = N_SURROGATES if table.incomplete.any() else 0
         criterion = class_criterion("entropy", np.ones(table.n_classes), min(MOST_DRAWS, 2 * table.n_rows))
         super().__init__(table, limits, criterion, search, Voting(), -1.0, n_surrogates)

@@ -35,6 +35,7 @@ class DecisionList:
 
     def learn_from(self, tree: Tree, ends: Ints, price: float) -> None:
         """Offer the paths to the nodes where the list has most to gain. `ends` has the node of each row."""
+        self.work += WORK_OF_A_ROW * self.worth.size
         own = (np.bincount(ends, worth - self.earned, len(tree)) for worth in self.worth)
         gains = np.array([tree.sum_below(np.asarray(amounts, float)) for amounts in own])
         best = (gains.max(axis=0) / ROUNDING).round() * ROUNDING
