@@ -121,7 +121,9 @@ plt.show()
 # root. ID3 looks one step ahead, sees no gain, and stops. We had to force that first split.
 
 # %%
-print(trees.ID3Classifier().fit(switches, light).to_text())
+unaided = trees.ID3Classifier().fit(switches, light)
+print(f"Leaves: {unaided.tree_.n_leaves}")
+unaided.explain(switches, light).node(0).candidates[["feature", "gain"]]
 
 # %% [markdown] tags=["exercise"]
 # ## Exercises

@@ -144,6 +144,9 @@ Markdown(
 # %% tags=["check"]
 assert (c50.tree_.n_leaves, errors(train)) == (27, 136)
 
+# %% [markdown]
+# A tree of that size is too large to take in at a glance. These are the features that it leans on most:
+
 # %%
 trees.plot.importance(c50, top=8)
 plt.show()

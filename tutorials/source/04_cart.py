@@ -70,13 +70,13 @@ trees.evaluate(model, X, y).confusion
 
 
 # %%
-def figures(model):
+def figures(model, X):
     evaluation = trees.evaluate(model, X, y)
     rates = evaluation.by_class.loc["present", ["Sensitivity", "Specificity"]]
     return {"Accuracy": evaluation.overall["Accuracy"], **rates}
 
 
-plain = figures(model)
+plain = figures(model, X)
 Markdown(
     f"The tree is right for {plain['Accuracy']:.0%} of the children, but always saying *absent* would be "
     f"right for {(y == 'absent').mean():.0%}. Its merit is a sensitivity of {plain['Sensitivity']:.0%}, at a "
@@ -93,14 +93,15 @@ Markdown(
 # %%
 settings = {
     "as the table has it": {},
-    "a miss costs 4": {"loss": {"present": {"absent": 4}}},
-    "1 child in 20 is a case": {"priors": {"absent": 0.95, "present": 0.05}},
+    "1 child in 3 is a case": {"priors": {"absent": 2 / 3, "present": 1 / 3}},
+    "a miss costs 8": {"loss": {"present": {"absent": 8}}},
 }
 two = X[["Start", "Age"]]
+fitted = {}
 figure, axes = plt.subplots(1, 3, figsize=(12, 3.4), layout="constrained")
 for ax, (title, parameters) in zip(axes, settings.items(), strict=True):
-    fitted = trees.CARTClassifier(min_samples_split=10, max_depth=2, **parameters).fit(two, y)
-    trees.plot.partition(fitted, two, y, ["Start", "Age"], ax=ax)
+    fitted[title] = trees.CARTClassifier(min_samples_split=10, max_depth=3, **parameters).fit(two, y)
+    trees.plot.partition(fitted[title], two, y, ["Start", "Age"], ax=ax)
     ax.set_title(title, loc="left")
 plt.show()
 
@@ -114,9 +115,14 @@ plt.show()
 # labels.
 
 # %%
-fitted = {title: trees.CARTClassifier(**parameters).fit(X, y) for title, parameters in settings.items()}
-rates = pd.DataFrame({title: figures(each) for title, each in fitted.items()}).T
+rates = pd.DataFrame({title: figures(each, two) for title, each in fitted.items()}).T
 rates.round(2)
+
+# %% tags=["check"]
+assert (rates["Sensitivity"].diff()[1:] > 0).all() and (rates["Specificity"].diff()[1:] < 0).all()
+
+# %% [markdown]
+# When cases are commoner, or a miss is costly, the tree finds more of them, and pays with false alarms.
 
 # %% [markdown]
 # ## Surrogates

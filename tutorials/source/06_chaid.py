@@ -24,7 +24,7 @@ model.plot()
 plt.show()
 
 # %% [markdown]
-# Among the men, each class has a branch. Among the women, two classes share one. CHAID decides that by
+# Among the grown men, each class has a branch. Among the women, two classes share one. CHAID decides that by
 # testing.
 #
 # ## Merging

@@ -116,7 +116,7 @@ plt.show()
 
 # %% [markdown]
 # The bars overlap, so the lowest point is partly luck. The *1-SE rule* takes the smallest tree that comes
-# under the dashed line:
+# under the dotted line:
 #
 # $$\text{error} \le \text{least error} + \text{its standard error}$$
 
@@ -126,7 +126,8 @@ least = table.loc[table["cv_error"].idxmin()]
 chosen = table[table["cv_error"] <= least["cv_error"] + least["cv_std"]].iloc[0]
 Markdown(
     f"The least error is that of the tree with {least['n_splits']:.0f} splits. The rule settles for "
-    f"{chosen['n_splits']:.0f}, at cp = {chosen['cp']:.3f}. The parameter `cv_rule` does all this in one fit."
+    f"{chosen['n_splits']:.0f}, whose row of the table has cp = {chosen['cp']:.3f}. (The axis gives a value "
+    "between that and the row above.) The parameter `cv_rule` does all this in one fit."
 )
 
 # %%

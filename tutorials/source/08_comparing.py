@@ -74,23 +74,26 @@ for name, factor in {"plain": 1 / 5, "corrected": 1 / 5 + 1 / 4}.items():
 # %% [markdown]
 # ## Instability
 #
-# Draw the children of `kyphosis` again, with replacement, as if the study had been repeated.
+# Draw the children of `kyphosis` again, with replacement, as if the study had been repeated. Here are three
+# of the trees that such samples give.
 
 # %%
 rng = np.random.default_rng(0)
 samples = [rng.integers(len(children), size=len(children)) for _ in range(30)]
 refits = [trees.CARTClassifier().fit(children.iloc[rows], kyphosis.iloc[rows]) for rows in samples]
-figure, axes = plt.subplots(1, 3, figsize=(11, 3.8), layout="constrained")
-for number, (ax, refit) in enumerate(zip(axes, refits, strict=False), 1):
-    refit.plot(ax, title=f"Sample {number}")
+roots = pd.Series(
+    {i: str(refit.tree_[1].condition) for i, refit in enumerate(refits) if len(refit.tree_) > 1}
+)
+figure, axes = plt.subplots(1, 3, figsize=(12, 4.8), layout="constrained")
+for ax, number in zip(axes, roots.drop_duplicates().index, strict=False):
+    refits[number].plot(ax, title=f"Sample {number + 1}")
 plt.show()
 
 # %%
-roots = pd.Series([str(refit.tree_.root.children[0].condition) for refit in refits if len(refit.tree_) > 1])
 says = np.array([refit.predict(children) == "present" for refit in refits]).mean(axis=0)
 Markdown(
     f"The {len(refits)} trees begin with {roots.nunique()} different splits. Two of them, taken at random, "
-    f"disagree about {(2 * says * (1 - says)).mean():.0%} of the children. A near tie at the top changes "
+    f"disagree on {(2 * says * (1 - says)).mean():.0%} of the children. A near tie at the top changes "
     "everything below it, so do not read one tree as *the* structure of the data."
 )
 

@@ -9,11 +9,13 @@ import sqlite3
 import matplotlib.pyplot as plt
 import pandas as pd
 from IPython.display import Markdown
+from sklearn.model_selection import train_test_split
 
 import trees
 
-penguins, species = trees.datasets.load("penguins")
-X, y, X_test, y_test = penguins[::2], species[::2], penguins[1::2], species[1::2]
+penguins = trees.datasets.load_table("penguins").dropna()
+species = penguins.pop("species")
+X, X_test, y, y_test = train_test_split(penguins, species, test_size=0.5, random_state=2)
 model = trees.C45Classifier().fit(X, y)
 rules = model.rules()
 
@@ -38,9 +40,8 @@ print(rules)
 # not seen are a better test still.
 
 # %%
-rules.evaluate(X_test, y_test)[["rule", "prediction", "n", "confidence", "test_n", "test_confidence"]].round(
-    2
-)
+tested = rules.evaluate(X_test, y_test)
+tested[["rule", "prediction", "n", "confidence", "test_n", "test_confidence"]].round(2)
 
 # %% [markdown] tags=["exercise"]
 # ## By hand
@@ -97,8 +98,8 @@ plt.show()
 print(small.to_sql("birds"))
 
 # %% [markdown]
-# The outer `CASE` is the tree. The inner `SELECT` reads each column as `predict` would, so that a level that
-# the tree never saw counts as missing.
+# The outer `CASE` is the tree. The inner `SELECT` reads each column as `predict` would, so that a number
+# stored as text is still a number.
 #
 # Missing values are where hand-written translations go wrong: in SQL a comparison with `NULL` is never true,
 # so the row slips into the `ELSE`, wherever that leads. Let us blank a third of the test cells, and try the
@@ -134,10 +135,10 @@ Markdown(f"These {len(strong)} rules cover {strong['coverage'].sum():.0%} of the
 
 # %% [markdown] tags=["exercise"]
 # **2.** `model.to_python()` writes the tree as a module that needs no library. Run it with `exec`, and
-# classify a penguin whose flipper was not measured. Does `model.predict` agree?
+# classify a penguin whose bill was not measured. Does `model.predict` agree?
 
 # %% tags=["solution"]
 module = {}
 exec(model.to_python(), module)
-bird = X_test.iloc[0].to_dict() | {"flipper_length_mm": None}
+bird = X_test.iloc[0].to_dict() | {"bill_length_mm": None}
 print(module["predict"](bird), model.predict(pd.DataFrame([bird]))[0])
