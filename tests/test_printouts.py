@@ -178,3 +178,8 @@ def test_a_half_is_rounded_as_r_rounds_it():
     # From R: signif(c(16.595, 2.9875), 4)
     for y, shown in [(16.595, "16.6"), (2.9875, "2.988")]:
         assert CARTRegressor().fit(column(1), [y]).to_text("r_tree").endswith(f" {shown} *")
+
+
+def test_c50_shows_a_cut_in_single_precision():
+    X = column(0, 0.46040024, 1, 2)
+    assert "x <= 0.4604003:" in C50Classifier().fit(X, list("aabb")).to_text("c50")

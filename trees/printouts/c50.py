@@ -4,6 +4,7 @@ import math
 from collections import deque
 from typing import Any
 
+from trees.c45.c50.precision import LARGEST_SINGLE, single
 from trees.common.node import Node
 from trees.common.text import one_line
 from trees.common.tree import Tree
@@ -15,10 +16,15 @@ TAB = 4
 LEAF_MARGIN = 10
 ROOM_FOR_CUT, ROOM_FOR_SET, ROOM_FOR_LEVEL, ROOM_FOR_COUNTS = 8, 10, 4, 6
 LEAST_WEIGHT = 0.05  # a lighter leaf does not count, and lighter errors are not shown
+SMALLEST_SINGLE = 1 / LARGEST_SINGLE
 
 
 def _weight(value: float) -> str:
     return f"{round(value * 10) / 10:.8g}"
+
+
+def _cut(value: float) -> str:
+    return f"{single(value) if SMALLEST_SINGLE < abs(value) < LARGEST_SINGLE else value:.7g}"
 
 
 def _label(node: Node) -> str:
@@ -44,7 +50,7 @@ def _test(node: Node, indent: int) -> list[str]:
     """The condition into a node. A long set of levels takes several lines."""
     condition = condition_of(node)
     name, levels = word(condition.feature.name), levels_of(condition)
-    if cut := comparison(condition, lambda value: f"{value:.7g}"):
+    if cut := comparison(condition, _cut):
         return [" ".join([name, *cut])]
     if len(levels) < 2:
         return [f"{name} = {levels[0]}" if levels else one_line(str(condition))]
