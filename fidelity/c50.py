@@ -7,10 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from fidelity.c50_by_hand import global_pruning_can_give, votes
+from fidelity.c50_by_hand import global_pruning_can_give, misread, votes
 from fidelity.problems import Dice, Problem
 from fidelity.r import run_r
-from fidelity.verdicts import Verdict, equal, probabilities_agree, same_printout, tie, unexplained, worst
+from fidelity.verdicts import (
+    Verdict,
+    departure,
+    equal,
+    probabilities_agree,
+    same_printout,
+    tie,
+    unexplained,
+    worst,
+)
 from trees import C50Classifier
 
 SIX_DIGITS = 2e-5  # C5.0 predicts from counts that it has written out to six digits
@@ -106,7 +115,9 @@ def judge(problem: Problem, answer: Any) -> Verdict:
     model = problem.fit(C50Classifier)
     if not _same_tree(model, answer):
         return _judge_tree(problem, answer)
-    if not probabilities_agree(problem, model, answer["probabilities"], SIX_DIGITS).all():
+    if not (agree := probabilities_agree(problem, model, answer["probabilities"], SIX_DIGITS)).all():
+        if (agree | misread(problem, model)).all():
+            return departure("C5.0 predicts from a cut that eight digits have moved past a training row")
         return unexplained("other probabilities")
     pairs = enumerate(zip(model.predict(problem.rows), answer["labels"], strict=True))
     return worst([_judge_label(problem, model, row, pair) for row, pair in pairs if pair[0] != pair[1]])

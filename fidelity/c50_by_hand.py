@@ -31,6 +31,17 @@ def votes(node: Node, row: pd.Series) -> Any:
     return _counts(node) / node.weight
 
 
+def misread(problem: Problem, model: Any) -> np.ndarray:
+    """The rows that change sides at a cut once C5.0 has written it out and read it back."""
+    moved = np.zeros(len(problem.rows), bool)
+    for node in model.tree_:
+        if node.threshold is not None:
+            written = f"{float(np.float32(node.threshold)):.8g}"
+            values = problem.rows[node.feature].to_numpy(np.float32)
+            moved |= (values <= np.float32(written)) != (values <= np.float32(node.threshold))
+    return moved
+
+
 class _Untidied(C50Classifier):
     """Global pruning counts the leaves before those of one class are joined."""
 
@@ -84,6 +95,6 @@ def global_pruning_can_give(local: Problem, model_file: str) -> bool:
         met_a_tie |= len(cheapest) > 1
         if (node := next((node for node in cheapest if node not in kept), None)) is None:
             may_stop = not cheapest or sum(prices[node][0] for node in cheapest) > budget
-            return met_a_tie and may_stop and prices.keys() == kept and len(kept) == len(tests)
+            return met_a_tie and may_stop and prices.keys() <= kept and len(prices) == len(tests)
         budget -= prices[node][0]
         cut.add(node)
