@@ -79,6 +79,12 @@ def with_levels(rows, levels, classes):
     return X.assign(x0=pd.qcut(X["x0"], len(names), labels=names).astype(str)), y
 
 
+def mostly_missing(scale):
+    """Most columns are levels. C4.5 splits on those at no cost, and so shares out fractions of fractions."""
+    X, y = table(20_000 * scale, 12, levels=3, missing=0.6)
+    return X.join(table(len(X), 2, missing=0.6, seed=1)[0].add_prefix("number ")), y
+
+
 def staircase(scale):
     """Classes alternate in runs along a number, so that a full binary tree peels off a run at a time."""
     x = np.arange(RUN * (int(5_000 * scale) + 1))
@@ -95,7 +101,7 @@ INPUTS = {
     "1,000 classes": lambda scale: table(20_000 * scale, classes=int(1_000 * scale)),
     "5,000 columns": lambda scale: table(max(1_000 * scale, 30), 5_000 * scale),
     "5,000 deep": staircase,
-    "60% missing": lambda scale: table(20_000 * scale, 10, missing=0.6),
+    "60% missing": mostly_missing,
     "2,000 levels": lambda scale: with_levels(50_000 * scale, 2_000 * scale, 2),
 }
 GROWN_IN_FULL = {"5,000 deep"}
