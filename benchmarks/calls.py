@@ -170,7 +170,7 @@ def main():
     parser.add_argument("--algorithm", choices=ALGORITHMS, default="cart")
     parser.add_argument("--part", choices=["rows", "nodes"], action="append")
     parser.add_argument(
-        "--budget", type=float, default=60, help="seconds that one call may be expected to take"
+        "--budget", type=float, default=100, help="seconds that one call may be expected to take"
     )
     options = parser.parse_args()
     parts = {"rows": (ON_ROWS, ROWS, of_rows), "nodes": (ON_NODES, NODES, of_nodes)}

@@ -164,7 +164,7 @@ def steps(name, algorithm, scale=1.0, full=False):
     """Yield the name of each step before taking it, and the model so far."""
     X, y = INPUTS[name](scale)
     estimator = ALGORITHMS[algorithm]
-    is_tree = estimator is not trees.RuleClassifier
+    is_tree = hasattr(estimator, "full")
     model = estimator.full() if is_tree and (full or name in GROWN_IN_FULL) else estimator()
     y = y.cat.codes.astype(float) if is_regressor(model) else y
     yield "fit", model

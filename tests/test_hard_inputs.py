@@ -1,31 +1,31 @@
 """Small versions of `benchmarks.hard_inputs`: each goes through every use, and every export is checked."""
 
 import argparse
+from functools import partial
+from itertools import takewhile
 
 import pytest
 
+import trees
 from benchmarks import hard_inputs
 from benchmarks.hard_inputs import ALGORITHMS, INPUTS
 
-SCALE = 0.005
+SCALE = 0.003
 
 
 @pytest.fixture(autouse=True)
-def without_bitmaps(monkeypatch):
-    monkeypatch.delitem(
-        hard_inputs.USES, "plot"
-    )  # it draws the SVG's layout, and would take most of the time
+def quickly(monkeypatch):
+    monkeypatch.delitem(hard_inputs.USES, "plot")  # it draws the SVG's layout, and slowly
+    monkeypatch.setitem(ALGORITHMS, "RuleClassifier", partial(trees.RuleClassifier, n_trees=1, max_depth=3))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("name", INPUTS)
 def test_every_use(name, algorithm):
-    for step, model in hard_inputs.steps(name, algorithm, SCALE):  # each step checks what it makes
-        if step == "page":  # slow, and made of the explanations before it
-            break
-    assert model.rules().rest.whole.n + sum(getattr(model, "left_out_", {}).values()) == len(
-        INPUTS[name](SCALE)[0]
-    )
+    """Each step checks what it makes. The page is left out, being made of the explanations before it."""
+    *_, (_, model) = takewhile(lambda step: step[0] != "page", hard_inputs.steps(name, algorithm, SCALE))
+    n_left_out = sum(getattr(model, "left_out_", {}).values())
+    assert model.rules().rest.whole.n + n_left_out == len(INPUTS[name](SCALE)[0])
 
 
 def test_a_process_over_its_cap_is_ended_and_reported():

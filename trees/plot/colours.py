@@ -53,7 +53,7 @@ def depth_of_colour(share: Any, n_classes: int) -> Any:
 
 
 def _as_rgb(colour: str) -> Floats:
-    return np.array(list(bytes.fromhex(colour.removeprefix("#")))) / 255
+    return np.array([part / 255 for part in bytes.fromhex(colour.removeprefix("#"))])
 
 
 def _as_hex(rgb: Iterable[Any]) -> str:

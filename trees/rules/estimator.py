@@ -50,7 +50,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     --------
     >>> import trees
     >>> X, y = trees.datasets.load("vote")
-    >>> print(trees.RuleClassifier(max_conditions=1).fit(X, y).rules_[0].conditions[0].feature.name)
+    >>> rules = trees.RuleClassifier(max_conditions=1, n_trees=3).fit(X, y).rules_
+    >>> print(rules[0].conditions[0].feature.name)
     physician-fee-freeze
     """
 
