@@ -66,6 +66,11 @@ def test_c50_leaves_out_a_row_of_weight_zero():
     assert model.left_out_ == {"weight 0": 2}
 
 
+def test_c50_keeps_a_row_that_lies_on_a_cut():
+    X = column(-1, -0.112109825, 0, 1)
+    assert C50Classifier().fit(X, list("aabb")).predict(X).tolist() == list("aabb")
+
+
 def test_r_tree_keeps_a_cut_that_six_digits_would_move_past_a_row():
     X, y = column(*25000 + np.arange(12) / 100), ["a"] * 6 + ["b"] * 6
     assert CARTClassifier.like_r_tree().fit(X, y).predict(X).tolist() == y
