@@ -28,6 +28,7 @@ from trees.common.scan import (
 from trees.common.splits import (
     EQUALS,
     SHARED,
+    UNDECIDED,
     Splits,
     add_last_step,
     add_step,
@@ -48,6 +49,7 @@ NO_BETTER = 1e-3  # a subtree collapses unless it saves more training errors tha
 MANY_VALUED = 0.3  # levels for each training row; such a feature's gain is left out of the average
 SIDE_SHARE, LARGEST_SIDE = 0.1, 25.0  # each side of a cut needs a tenth of a class, but at most 25 cases
 
+OTHER_LEVELS = 1  # the branch of `x != level`
 TINY_RANGE = 1e-3  # J48 is blind to a column that spans less; we scale its tolerances down to it
 
 
@@ -105,7 +107,7 @@ class C45(Strategy[Candidates]):
 
     def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
         splits = allocate(features, np.maximum(self.table.n_levels[features], 2))
-        _write_tests(candidates, self.table.n_levels, self.binary, splits)
+        _write_tests(candidates, self.table.n_levels, self.table.every_level, self.binary, splits)
         splits.fallback[features >= 0] = SHARED
         return splits
 
@@ -200,22 +202,14 @@ def _numeric_tests(
             cut = best_cut(criterion, batch, column, order[:n_known], known, rule, scan)
             if cut.n_admissible == 0:
                 continue
-            out.uncorrected_gain[feature, node], out.n_cuts[feature, node] = (
-                cut.gain / weight,
-                cut.n_admissible,
-            )
+            out.uncorrected_gain[feature, node] = cut.gain / weight
+            out.n_cuts[feature, node] = cut.n_admissible
             out.low[feature, node], out.high[feature, node] = cut.low, cut.high
             # The best of many cuts gains by luck too, so it pays for the bits that it takes to name it.
             gain = (cut.gain - math.log2(cut.n_admissible)) / weight
             if gain >= EPSILON:
-                _offer(
-                    out,
-                    feature,
-                    node,
-                    gain,
-                    two_way_information(criterion, weight, known, cut.weight_below),
-                    weight,
-                )
+                split_info = two_way_information(criterion, weight, known, cut.weight_below)
+                _offer(out, feature, node, gain, split_info, weight)
 
 
 @kernel
@@ -238,14 +232,8 @@ def _nominal_tests(
             if not binary:
                 if n_heavy_levels(tally, levels, enough) >= 2:
                     gain = _per_case(multiway_gain(criterion, tally, levels, counts), weight, known)
-                    _offer(
-                        out,
-                        feature,
-                        node,
-                        gain,
-                        multiway_information(criterion, weight, tally, levels),
-                        weight,
-                    )
+                    split_info = multiway_information(criterion, weight, tally, levels)
+                    _offer(out, feature, node, gain, split_info, weight)
                 continue
             before = criterion.impurity(counts, known)
             for level in levels:
@@ -257,9 +245,8 @@ def _nominal_tests(
                     out.low[feature, node] = level
                 for k in range(len(rest)):
                     rest[k] = counts[k] - tally.sums[level, k]
-                after = criterion.impurity(tally.sums[level], inside) + criterion.impurity(
-                    rest, known - inside
-                )
+                after = criterion.impurity(tally.sums[level], inside)
+                after += criterion.impurity(rest, known - inside)
                 gain = _per_case(before - after, weight, known)
                 split_info = two_way_information(criterion, weight, known, inside)
                 if _gain_ratio(gain, split_info, weight) > out.gain_ratio[feature, node] + EPSILON:
@@ -282,8 +269,7 @@ def _per_case(information: float, weight: float, known: float) -> float:
 
 
 @kernel
-def _write_tests(candidates: Candidates, n_levels: Ints, binary: bool, splits: Splits) -> None:
-    levels = np.arange(n_levels.max() + 1)
+def _write_tests(candidates: Candidates, n_levels: Ints, levels: Ints, binary: bool, splits: Splits) -> None:
     for node in range(len(splits.first)):
         if splits.n_splits[node] == 0:
             continue
@@ -296,8 +282,8 @@ def _write_tests(candidates: Candidates, n_levels: Ints, binary: bool, splits: S
             add_step(splits, split, middle if middle < high else low, 0, low, high)
             add_last_step(splits, split, 1)
         elif binary:
-            set_levels(splits, split, levels[int(low) : int(low) + 1], levels[:1], 1, declared)
+            set_levels(splits, split, levels[int(low) : int(low) + 1], levels, OTHER_LEVELS, declared)
             splits.form[split] = EQUALS
         else:
-            set_levels(splits, split, levels[:declared], levels[:declared], 0, declared)
+            set_levels(splits, split, levels[:declared], levels, UNDECIDED, declared)
             splits.n_branches[node] = declared

@@ -9,7 +9,7 @@ import numpy as np
 from trees.cart.complexity import over_leaves
 from trees.cart.strategy import CART
 from trees.common.arrays import Floats
-from trees.common.batch import root_batch
+from trees.common.batch import root_batch, some_rows
 from trees.common.folds import folds
 from trees.common.pruning.risk import held_out_risk
 from trees.common.skeleton import grow
@@ -33,13 +33,14 @@ def cross_validate(
     cps = np.maximum(cps, 0)
     typical = np.concatenate([ABOVE_ALL * cps[:1], np.sqrt(cps[:-1] * cps[1:])]) * root_risk
     errors, squares, held_out = np.zeros(len(cps)), np.zeros(len(cps)), 0.0
+    root = root_batch(table, strategy.cut_features)
     for train, test in folds(table, cv, random_state):
         share = table.weights[train].sum() / weight
         fold = copy.copy(strategy)
         fold.alpha, fold.for_cross_validation = alpha * share, True
         if not (table.incomplete.any() or strategy.nominal.size):
             fold.max_surrogates = 0  # no row will need one
-        tree = fold.finish(stop_early(grow(fold, root_batch(table, fold.cut_features, train))))
+        tree = fold.finish(stop_early(grow(fold, some_rows(table, root, train))))
         complexities = typical * share / (tree.evidence["risk"][0] or 1.0)
         node_errors, node_squares = (power.leaf for power in held_out_risk(tree, table.take(test)))
         errors += over_leaves(tree, node_errors, complexities)

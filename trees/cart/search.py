@@ -8,13 +8,14 @@ import numpy as np
 from trees.common.arrays import Floats, Ints
 from trees.common.batch import Batch
 from trees.common.impurity import Criterion
-from trees.common.jit import inline, jitable, kernel
+from trees.common.jit import inline, jitable, kernel, lean
 from trees.common.scan import (
     CutRule,
     Tally,
     Totals,
     begin_scan,
     best_cut,
+    most_levels,
     new_scan,
     new_tally,
     sort_by,
@@ -113,7 +114,7 @@ def score_subsets(
                 out.gain[feature, node] = gain
 
 
-@jitable
+@lean
 def _best_subset(
     criterion: Criterion, tally: Tally, levels: Ints, search: Search, margin: float, work: Subsets
 ) -> float:
@@ -130,9 +131,8 @@ def _best_subset(
         ranked = work.ranked[: len(levels)]
         for i, level in enumerate(levels):
             ranked[i] = level
-            work.keys[level] = (
-                sign * tally.sums[level, k] / tally.weight[level] if tally.weight[level] else 0.0
-            )
+            weight = tally.weight[level]
+            work.keys[level] = sign * tally.sums[level, k] / weight if weight else 0.0
         if len(levels) > 2 or not search.like_r_tree:
             sort_by(ranked, work.keys)
         best = _try_prefixes(criterion, tally, ranked, search, best, margin, work)
@@ -243,7 +243,7 @@ def write_cuts(
     criterion: Criterion, batch: Batch, search: Search, candidates: Candidates, splits: Splits
 ) -> None:
     """Write the primary splits that are cuts."""
-    sums = np.zeros((2, criterion.n_sums()))
+    sums, weight = np.zeros((2, criterion.n_sums())), np.zeros(2)
     for node in range(len(batch.ids)):
         split = splits.first[node]
         if splits.n_splits[node] == 0 or batch.order_of[splits.feature[split]] < 0:
@@ -252,13 +252,13 @@ def write_cuts(
         column, low = batch.values[feature], candidates.low[feature, node]
         for k in range(sums.shape[1]):
             sums[0, k] = sums[1, k] = 0.0
-        below, above = 0.0, 0.0
-        for case in batch.order[batch.order_of[feature]][batch.starts[node] : batch.stops[node]]:
-            if column[batch.rows[case]] <= low:
-                below += criterion.add(sums[0], batch.y[case], batch.weights[case])
-            elif column[batch.rows[case]] > low:
-                above += criterion.add(sums[1], batch.y[case], batch.weights[case])
-        branch = _branch_of_first(search, sums[0], below, sums[1], above)
+        weight[0] = weight[1] = 0.0
+        for case in range(batch.starts[node], batch.stops[node]):
+            x = column[batch.rows[case]]
+            if not math.isnan(x):
+                side = int(x > low)
+                weight[side] += criterion.add(sums[side], batch.y[case], batch.weights[case])
+        branch = _branch_of_first(search, sums[0], weight[0], sums[1], weight[1])
         set_midpoint_cut(splits, split, low, candidates.high[feature, node], branch)
 
 
@@ -267,7 +267,7 @@ def write_subsets(
     criterion: Criterion, batch: Batch, totals: Totals, search: Search, n_levels: Ints, splits: Splits
 ) -> None:
     """Write the primary splits that are subsets. A level that the node lacks gets no side."""
-    most = n_levels.max()
+    most = most_levels(n_levels)
     tally, work = new_tally(criterion, most), _new_subsets(criterion, most)
     for node in range(len(batch.ids)):
         split = splits.first[node]

@@ -10,7 +10,7 @@ from trees.common.batch import Batch, n_cases
 from trees.common.impurity import Gini
 from trees.common.jit import inline, kernel
 from trees.common.router import branch_by
-from trees.common.scan import Tally, new_tally, tally_levels
+from trees.common.scan import Tally, most_levels, new_tally, tally_levels
 from trees.common.splits import UNDECIDED, Splits, set_levels, set_midpoint_cut
 
 LEFT, RIGHT = 0, 1
@@ -176,13 +176,13 @@ def _write_cuts(batch: Batch, mimics: Mimics, splits: Splits) -> None:
 
 @kernel
 def _write_levels(counter: Gini, by_weight: Batch, n_levels: Ints, splits: Splits) -> None:
-    tally, level_sides = new_tally(counter, n_levels.max()), np.zeros(n_levels.max(), np.int64)
+    most = most_levels(n_levels)
+    tally, level_sides = new_tally(counter, most), np.zeros(most, np.int64)
     for node in range(len(splits.first)):
         for split in range(splits.first[node] + 1, splits.first[node] + splits.n_splits[node]):
             feature = splits.feature[split]
             if by_weight.order_of[feature] < 0:
-                levels = tally.present[
-                    : tally_levels(counter, by_weight, node, by_weight.values[feature], tally)
-                ]
+                column = by_weight.values[feature]
+                levels = tally.present[: tally_levels(counter, by_weight, node, column, tally)]
                 _side_levels(tally, levels, level_sides)
                 set_levels(splits, split, levels, level_sides, UNDECIDED, n_levels[feature])

@@ -11,7 +11,7 @@ import numpy as np
 from trees.chaid.significance import Result, Test
 from trees.common.arrays import Floats, Ints
 from trees.common.counting import log_binomial, log_stirlings
-from trees.common.jit import inline, jitable
+from trees.common.jit import inline, jitable, spliced
 
 TIED = 1e-9  # values of ln p are equal within this, times |ln p| if that is above 1
 CERTAIN = -1e300  # stands for ln 0, so that −∞ is free to mark a pair that may not join
@@ -19,6 +19,7 @@ MOST_TO_RESPLIT = 12  # categories; a larger nominal group has too many division
 
 # What a line of the history records.
 MERGE, DISTINCT, RESPLIT, PASSED, BEST, MISSING_JOINED, MISSING_ALONE, TOO_SMALL = range(8)
+NOBODY = -1  # in place of a group
 
 
 class Rules(NamedTuple):
@@ -44,12 +45,12 @@ class Groups(NamedTuple):
     history: Floats
 
 
-@jitable
+@spliced
 def new_groups(cells: Floats, weights: Floats, ordered: bool, has_missing: bool, history: Floats) -> Groups:
     c = len(cells)
     n_ranked = c - int(ordered and has_missing)
     owner, listed = np.arange(c), np.arange(c)
-    closeness, closest = np.empty((c, c)), np.empty(c)
+    closeness, closest = np.zeros((c, c)), np.zeros(c)
     own = cells.copy(), weights.copy()
     return Groups(cells, weights, ordered, n_ranked, owner, *own, closeness, closest, listed, history)
 
@@ -171,7 +172,7 @@ def _closest_pair(g: Groups) -> tuple[int, int]:
     return 0, 0
 
 
-@jitable
+@spliced
 def _merge(test: Test, g: Groups, rules: Rules) -> None:
     """Join the closest pair until it differs significantly; if exhaustive, keep the best on the way."""
     n = n_groups = g.n_ranked
@@ -183,7 +184,7 @@ def _merge(test: Test, g: Groups, rules: Rules) -> None:
     while True:
         if rules.exhaustive:
             log_p = _whole_log_p(test, g, n)
-            _note(g, PASSED, -1, -1, log_p)
+            _note(g, PASSED, NOBODY, NOBODY, log_p)
             if best_log_p == math.inf or _exceeds(best_log_p, log_p):
                 best, best_log_p = g.owner.copy(), log_p
         if n_groups <= 2:
@@ -202,13 +203,13 @@ def _merge(test: Test, g: Groups, rules: Rules) -> None:
             n_groups += int(_resplit(test, g, i, rules, visited))
     if rules.exhaustive:
         _regroup(test, g, best)
-        _note(g, BEST, -1, -1, best_log_p)
+        _note(g, BEST, NOBODY, NOBODY, best_log_p)
 
 
-@jitable
+@spliced
 def _resplit(test: Test, g: Groups, group: int, rules: Rules, visited: list[Ints]) -> bool:
     """Divide a group in two if its parts differ significantly, unless that would go round in a circle."""
-    members, size = np.empty(len(g.owner), np.int64), 0
+    members, size = np.zeros(len(g.owner), np.int64), 0
     for category in range(g.n_ranked):
         members[size] = category
         size += int(g.owner[category] == group)
@@ -257,14 +258,14 @@ def _closest_partner(test: Test, g: Groups, group: int) -> tuple[int, float]:
     return partner, best
 
 
-@jitable
+@spliced
 def _float_missing(test: Test, g: Groups) -> None:
     """Join missing to its closest group, unless the whole table is more significant with it alone."""
     c, missing = len(g.owner), g.n_ranked
     if list_groups(g, c) <= 2:
         return
     apart, alone = g.owner.copy(), _whole_log_p(test, g, c)
-    _note(g, MISSING_ALONE, missing, -1, alone)
+    _note(g, MISSING_ALONE, missing, NOBODY, alone)
     partner = _closest_partner(test, g, missing)[0]
     _join(test, g, partner, missing)
     joined = _whole_log_p(test, g, c)
@@ -273,7 +274,7 @@ def _float_missing(test: Test, g: Groups) -> None:
         _regroup(test, g, apart)
 
 
-@jitable
+@spliced
 def _join_small_groups(test: Test, g: Groups, min_weight: float) -> None:
     for r in range(list_groups(g, len(g.owner)), 1, -1):
         list_groups(g, len(g.owner))
@@ -288,7 +289,7 @@ def _join_small_groups(test: Test, g: Groups, min_weight: float) -> None:
         _join(test, g, smallest, partner)
 
 
-@jitable
+@spliced
 def group_categories(test: Test, g: Groups, rules: Rules) -> None:
     _merge(test, g, rules)
     if g.n_ranked < len(g.owner):

@@ -19,8 +19,9 @@ from trees.chaid.significance import Moments, Test
 from trees.common.arrays import Bools, Floats, Index, Ints
 from trees.common.batch import Batch, n_cases
 from trees.common.binning import Levels, as_levels
+from trees.common.groupings import Groupings, place_of, room_to_group
 from trees.common.impurity import Gini
-from trees.common.jit import jitable, kernel
+from trees.common.jit import inline, kernel, spliced
 from trees.common.scan import Tally, new_tally, tally_levels
 from trees.common.splits import UNDECIDED, Splits, add_last_step, add_step, allocate, set_levels
 from trees.common.stopping import Limits, Stop, also_stop
@@ -38,6 +39,7 @@ class Candidates(NamedTuple):
     log_p: Floats
     log_adjusted_p: Floats
     n_groups: Floats
+    heaviest: Floats  # the branch for a value that the node never saw
 
 
 class Predictors(NamedTuple):
@@ -66,19 +68,25 @@ class CHAID(Strategy[Candidates]):
                 )
         self.n_pairs = int((np.minimum(levels.n_levels, table.n_rows) ** 2).sum()) // 2
         self.work += self.n_pairs
+        self._proposed: Batch | None = None
 
     def stop(self, batch: Batch) -> Ints:
         too_light = batch.weight < 2 * self.rules.min_weight
         return also_stop(super().stop(batch), too_light, Stop.MIN_SAMPLES_LEAF)
 
     def propose(self, batch: Batch) -> Candidates:
+        candidates, self._groupings = self._group(batch)
+        self._proposed = batch
+        return candidates
+
+    def _group(self, batch: Batch, only: Ints | None = None) -> tuple[Candidates, Groupings]:
         out = Candidates(*self.blank(batch, len(Candidates._fields)))
+        groupings = room_to_group(self.predictors.levels.n_levels + 1, batch, only)
         features = np.arange(len(self.table.features))
         cost = n_cases(batch) + PAIR_COST * len(batch.ids) * self.n_pairs // len(features)
-        _test_predictors.across(
-            features, cost, self.counter, self.test, batch, self.predictors, self.rules, out
-        )
-        return out
+        shared = self.counter, self.test, batch, self.predictors, self.rules
+        _test_predictors.across(features, cost, *shared, out, groupings)
+        return out, groupings
 
     def choose(self, batch: Batch, candidates: Candidates) -> Choice:
         # On this scale a fixed margin is the tolerance on ln p: absolute near 0, and relative beyond 1.
@@ -91,7 +99,8 @@ class CHAID(Strategy[Candidates]):
     def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
         room = np.minimum(self.predictors.levels.n_levels[features], 2 * (batch.stops - batch.starts)) + 1
         splits = allocate(features, room)
-        _write_groups(self.counter, self.test, batch, self.predictors, self.rules, splits)
+        groupings = self._groupings if batch is self._proposed else self._group(batch, features)[1]
+        _write_groups(candidates, groupings, self.predictors, splits)
         return splits
 
     def history(self, batch: Batch, node: int, feature: int) -> tuple[Ints, Groups]:
@@ -109,7 +118,7 @@ def rank_bins(weights: Floats, n_bins: int) -> Floats:
     return bins
 
 
-@jitable
+@spliced
 def _grouped(
     counter: Any,
     test: Test,
@@ -125,7 +134,7 @@ def _grouped(
     n_known = tally_levels(counter, batch, node, predictors.levels.codes[feature], tally)
     has_missing = tally.n_rows[-1] > 0
     c = n_known + int(has_missing)
-    cells, weights = np.empty((c, counter.n_sums())), np.empty(c)
+    cells, weights = np.zeros((c, counter.n_sums())), np.zeros(c)
     for category in range(c):
         weights[category] = tally.weight[tally.present[category]]
         for k in range(counter.n_sums()):
@@ -144,19 +153,37 @@ def _test_predictors(
     predictors: Predictors,
     rules: Rules,
     out: Candidates,
+    groupings: Groupings,
 ) -> None:
-    no_history = np.empty((0, 0))
+    no_history = np.zeros((0, 0))
     for feature in features:
         tally = new_tally(counter, predictors.levels.n_levels[feature])
         for node in range(len(batch.ids)):
+            if groupings.size[feature, node] == 0:
+                continue
             groups = _grouped(counter, test, batch, predictors, rules, node, feature, tally, no_history)
             r, at = list_groups(groups, len(groups.owner)), (feature, node)
             if r >= 2:
-                out.statistic[at], out.df[at], out.df_within[at], out.log_p[at] = test_groups(
-                    test, groups, len(groups.owner)
-                )
+                result = test_groups(test, groups, len(groups.owner))
+                out.statistic[at], out.df[at], out.df_within[at], out.log_p[at] = result
                 penalty = log_multiplier(groups, r, rules.exhaustive) if rules.bonferroni else 0.0
                 out.log_adjusted_p[at], out.n_groups[at] = out.log_p[at] + penalty, r
+                out.heaviest[at] = _keep(groups, r, tally.present, groupings, feature, node)
+
+
+@inline
+def _keep(groups: Groups, r: int, levels: Ints, groupings: Groupings, feature: int, node: int) -> int:
+    """Note the branch of each category, the r groups being listed. Returns the heaviest branch."""
+    groupings.size[feature, node] = len(groups.owner)
+    start, heaviest = groupings.start[feature, node], 0
+    for branch, group in enumerate(groups.listed[:r]):
+        groupings.branches[start + group] = branch
+        if groups.weights[group] > groups.weights[groups.listed[heaviest]]:
+            heaviest = branch
+    for category, group in enumerate(groups.owner):
+        groupings.levels[start + category] = levels[category]
+        groupings.branches[start + category] = groupings.branches[start + group]
+    return heaviest
 
 
 @kernel
@@ -177,35 +204,28 @@ def _with_history(
 
 @kernel
 def _write_groups(
-    counter: Any, test: Test, batch: Batch, predictors: Predictors, rules: Rules, splits: Splits
+    candidates: Candidates, groupings: Groupings, predictors: Predictors, splits: Splits
 ) -> None:
-    no_history, levels = np.empty((0, 0)), predictors.levels
-    for node in range(len(batch.ids)):
+    levels = predictors.levels
+    for node in range(len(splits.first)):
         if splits.n_splits[node] == 0:
             continue
         split = splits.first[node]
-        feature = np.int64(splits.feature[split])
-        tally = new_tally(counter, levels.n_levels[feature])
-        groups = _grouped(counter, test, batch, predictors, rules, node, feature, tally, no_history)
-        c = len(groups.owner)
-        r, branches, heaviest = list_groups(groups, c), np.empty(c, np.int64), 0
-        for branch in range(r):
-            branches[groups.listed[branch]] = branch
-            if groups.weights[groups.listed[branch]] > groups.weights[groups.listed[heaviest]]:
-                heaviest = branch
-        for category in range(c):
-            branches[category] = branches[groups.owner[category]]
-        splits.n_branches[node], splits.fallback[node] = r, heaviest
+        feature = splits.feature[split]
+        splits.n_branches[node] = candidates.n_groups[feature, node]
+        splits.fallback[node] = candidates.heaviest[feature, node]
 
-        n_known = c - int(tally.n_rows[-1] > 0)
-        if n_known < c:
-            splits.missing[split] = branches[n_known]
+        place = place_of(groupings, feature, node)
+        present, branches = groupings.levels[place], groupings.branches[place]
+        n_known = len(present)
+        if present[-1] == levels.n_levels[feature]:
+            n_known, splits.missing[split] = n_known - 1, branches[-1]
         if not predictors.ordered[feature]:
-            set_levels(splits, split, tally.present[:n_known], branches, UNDECIDED, levels.n_levels[feature])
+            set_levels(splits, split, present[:n_known], branches, UNDECIDED, levels.n_levels[feature])
             continue
         for category in range(n_known - 1):  # a child ends at the last category that it saw
             if branches[category] != branches[category + 1]:
-                level = tally.present[category]
+                level = present[category]
                 top = levels.top[feature, level] if predictors.binned[feature] else float(level)
                 above = levels.next_value[feature, level] if predictors.binned[feature] else top + 1
                 add_step(splits, split, top, branches[category], top, above)

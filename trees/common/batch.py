@@ -76,6 +76,13 @@ def root_batch(
     return _new_batch(table, depth, ids, ids - 1, bounds, chosen, weights, order, order_of)
 
 
+def some_rows(table: Table, root: Batch, rows: Ints) -> Batch:
+    """Like `root_batch` of these rows, without sorting again. `root` holds the whole table."""
+    rows = rows.astype(np.uint32)
+    part = root_batch(table, np.empty(0, np.int64), rows)._replace(order_of=root.order_of)
+    return inherit_order(part, root, rows, in_place=False)
+
+
 def _argsort(column: Floats) -> Ints:
     # A single NaN makes NumPy give up its vectorised sort, which is several times faster.
     missing = np.isnan(column)

@@ -218,7 +218,8 @@ class TreeEstimator(Prunable, Conveniences, BaseEstimator):
             return f"{why} ({name}={self._setting(name)!r}). {_REMEDIES.get(name, 'Lower it')}, or {lift}."
         if stop == Stop.COLLAPSED:
             return f"{why}. CHAID, or CART with a negative cp, keeps splits that only sharpen probabilities."
-        return f"{why}. To admit smaller branches, {lift}." if stop == Stop.NO_GAIN else f"{why}."
+        limited = any(getattr(self, name) != lowest for name, lowest in self._unlimited.items())
+        return f"{why}. To admit smaller branches, {lift}." if stop == Stop.NO_GAIN and limited else f"{why}."
 
     def to_text(self, style: str | None = None, *, max_depth: int | None = None) -> str:
         """The tree as indented text, folded below `max_depth`.

@@ -6,6 +6,7 @@ never waits for the compiler, or even for `import numba`.
 
 import dis
 import functools
+import gc
 import hashlib
 import inspect
 import os
@@ -28,9 +29,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
 LARGE_JOB = 10_000  # cells; the interpreter needs most of a second for a tree on that many
-# Many small fits add up. After this many seconds in the interpreter, it pays to...
-WORTH_LOADING = 0.3  # ...load a kernel that is in the cache,
-WORTH_COMPILING = 12.0  # ...or compile one that is not.
+# Many small fits add up, so a kernel stops being interpreted once that has cost as much as the remedy:
+WORTH_LOADING = 0.3  # seconds in all kernels, to import numba and load those that are in the cache
+WORTH_COMPILING = 3.0  # seconds in one kernel, to compile it
 
 # Never fastmath: it reorders sums, and so moves ties.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -49,6 +50,12 @@ _seconds_interpreted = 0.0
 def jitable(function: F) -> F:
     """Mark a plain function as one that kernels may call."""
     _helpers[function] = _OPTIONS
+    return function
+
+
+def spliced(function: F) -> F:
+    """Like `jitable`, for a long step with one caller. Compiled apart, it would be optimised twice."""
+    _helpers[function] = _OPTIONS | {"inline": "always"}
     return function
 
 
@@ -71,9 +78,7 @@ def before_compiling(register: Callable[[], None]) -> None:
 
 def compiles(size: float) -> bool:
     """Whether a job of this size is worth the compiler's time."""
-    setting = os.environ.get("TREES_COMPILE")
-    worth_it = size >= LARGE_JOB or _seconds_interpreted > WORTH_COMPILING
-    return setting == "always" or (worth_it and setting != "never")
+    return current_job().may_compile and (size >= LARGE_JOB or os.environ.get("TREES_COMPILE") == "always")
 
 
 def jitable_methods(cls: C, options: dict[str, Any] = _OPTIONS) -> C:
@@ -110,12 +115,15 @@ def _register_method(method: Callable[..., Any], options: dict[str, Any]) -> Non
 def _for_numba(function: Any) -> Any:
     """The same code, in which the names of helpers stand for their compiled forms.
 
-    numba's own `register_jitable` would compile a helper again for each kind of caller.
+    numba's own `register_jitable` would compile a helper again for each kind of caller. It also compiles
+    one again for each Python integer that is passed by name, so those become NumPy's.
     """
     names = dict(function.__globals__)
     for name in {step.argval for step in dis.get_instructions(function) if step.opname == "LOAD_GLOBAL"}:
         if inspect.isfunction(names.get(name)) and names[name] in _helpers:
             names[name] = _compiled_helper(names[name])
+        elif type(names.get(name)) is int:
+            names[name] = np.int64(names[name])
     return types.FunctionType(function.__code__, names, function.__name__)
 
 
@@ -158,7 +166,8 @@ class _Variant:
 
         while _unregistered:
             _unregistered.pop(0)()
-        signature = str([(type(arg), numba.typeof(arg)) for arg in args]).encode()
+        self.types = tuple(map(numba.typeof, args))
+        signature = str([*map(type, args), *self.types]).encode()
         sources = b"".join(map(_digest, _folders_drawn_on(Path(function.__code__.co_filename).parent)))
         # A cache file to itself: processes that add different variants to one file can mix them up.
         twin = _for_numba(function)
@@ -173,6 +182,19 @@ class _Variant:
         self.cached = folder is not None and any(Path(folder).glob(f"*{twin.__qualname__}*.nbc"))
         self.in_use = False
 
+    def prepare(self) -> None:
+        """Load it, or compile it."""
+        if not self.cached:
+            _announce_compiling()
+        collecting = gc.isenabled()
+        gc.disable()  # the collector would take a tenth of the compiler's time
+        try:
+            self.run.compile(self.types)
+        finally:
+            if collecting:
+                gc.enable()
+        self.in_use = True
+
 
 class Kernel(Generic[P, R]):
     """A hot loop. Set TREES_COMPILE to `always` or `never` to overrule the choice of how it runs."""
@@ -180,6 +202,7 @@ class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
         self._variants: dict[tuple[Any, ...], _Variant] = {}
+        self._seconds_interpreted = 0.0
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
@@ -197,24 +220,22 @@ class Kernel(Generic[P, R]):
 
     def _runner(self, args: tuple[Any, ...]) -> Callable[..., Any]:
         job = current_job()
-        if not job.may_compile or os.environ.get("TREES_COMPILE") == "never":
+        if not job.may_compile:
             return self._interpret
         key = tuple([_kind(arg) for arg in args])
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]
-        needed = compiles(job.size)
+        needed = compiles(job.size) or self._seconds_interpreted > WORTH_COMPILING
         if not (needed or _seconds_interpreted > WORTH_LOADING):
             return self._interpret
         with _lock:
             if key not in self._variants:
                 self._variants[key] = _Variant(self.function, args)
             variant = self._variants[key]
-        if not variant.cached:
-            if not needed:
+            if not (needed or variant.cached):
                 return self._interpret
-            _announce_compiling()
-        variant.in_use = True
+            variant.prepare()
         return variant.run  # type: ignore[no-any-return]
 
     def _interpret(self, *args: Any) -> R:
@@ -222,7 +243,9 @@ class Kernel(Generic[P, R]):
         began = time.thread_time()
         with np.errstate(all="ignore"):  # compiled code does not warn of inf − inf either
             result = self.function(*args)  # type: ignore[call-arg]
-        _seconds_interpreted += time.thread_time() - began
+        spent = time.thread_time() - began
+        self._seconds_interpreted += spent
+        _seconds_interpreted += spent
         return result
 
 

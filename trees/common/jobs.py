@@ -21,11 +21,10 @@ class Job(NamedTuple):
 
 
 _job: ContextVar[Job | None] = ContextVar("job", default=None)
-_NO_JOB = Job()
 
 
 def current_job() -> Job:
-    return _job.get() or _NO_JOB
+    return _job.get() or Job(may_compile=os.environ.get("TREES_COMPILE") != "never")
 
 
 @contextmanager

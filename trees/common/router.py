@@ -1,6 +1,7 @@
 """The one router: which branch a row takes, in growing, pruning and prediction alike."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from trees.common.splits import SHARED, UNDECIDED, Splits
 
 LEAST_SHARE = 1e-6  # J48 sends no fraction of a case down a branch whose share is this or less
 FEW_STEPS = 8
-ROWS_ABREAST = 128  # rows that descend together, so that the processor need not wait for each lookup
+ROWS_ABREAST = 256  # rows that descend together, so that the processor need not wait for each lookup
 
 
 @inline
@@ -126,25 +127,50 @@ def _place(filled: Ints, child: int, origins: Ints, case: int, weights: Floats, 
 divide_cases = kernel(divide)
 
 
+class Forks(NamedTuple):
+    """An index of the primary splits that are single cuts, small enough to stay in the processor's cache."""
+
+    cut: Floats  # for each node; NaN if it has no such split, so that no value is on either side
+    links: Ints  # [node, :]: the feature; the node itself; its child up to the cut; its child above it
+
+
+def forks_of(splits: Splits, first_child: Ints) -> Forks:
+    inner = np.flatnonzero(splits.n_splits)
+    primary = splits.first[inner]
+    step = splits.start[primary]
+    below, above = splits.branch[step], splits.branch[step + splits.n_steps[primary] - 1]
+    is_fork = (splits.n_steps[primary] == 2) & (below != UNDECIDED) & (above != UNDECIDED)
+    cut, links = np.full(len(first_child), np.nan), np.zeros((len(first_child), 4), np.uint32)
+    cut[inner[is_fork]] = splits.cut[step[is_fork]]
+    links[inner, 0], links[:, 1] = splits.feature[primary], np.arange(len(links))
+    links[inner, 2], links[inner, 3] = first_child[inner] + below, first_child[inner] + above
+    return Forks(cut, links)
+
+
 @kernel
-def descend(splits: Splits, first_child: Ints, values: Floats, ends: Ints) -> None:
+def descend(splits: Splits, first_child: Ints, forks: Forks, values: Floats, ends: Ints) -> None:
     """Follow each row from the root to a leaf, or to a node where it stays or is shared out."""
     rows, nodes = np.zeros(ROWS_ABREAST, np.uint32), np.zeros(ROWS_ABREAST, np.uint32)
-    branches = np.zeros(ROWS_ABREAST, np.int64)
-    n_moving = n_started = 0
-    while n_moving > 0 or n_started < len(ends):
-        while n_moving < ROWS_ABREAST and n_started < len(ends):
-            rows[n_moving], nodes[n_moving] = n_started, 0
-            n_moving, n_started = n_moving + 1, n_started + 1
+    next_nodes = np.zeros(ROWS_ABREAST, np.uint32)
+    for start in range(0, len(ends), ROWS_ABREAST):
+        n_moving = min(ROWS_ABREAST, len(ends) - start)
         for i in range(n_moving):
-            branches[i] = branch_of(splits, nodes[i], values, rows[i])
-        n_moved = 0
-        for i in range(n_moving):
-            row, node, branch = rows[i], nodes[i], branches[i]
-            ends[row] = node
-            rows[np.uint32(n_moved)], nodes[np.uint32(n_moved)] = row, first_child[node] + branch
-            n_moved += branch >= 0
-        n_moving = n_moved
+            rows[i], nodes[i] = start + i, 0
+        while n_moving > 0:
+            for i in range(n_moving):  # by arithmetic, since no processor can guess these comparisons
+                x, cut = values[forks.links[nodes[i], 0], rows[i]], forks.cut[nodes[i]]
+                next_nodes[i] = forks.links[nodes[i], np.uint32(1 + (x <= cut) + 2 * (x > cut))]
+            for i in range(n_moving):
+                if next_nodes[i] == nodes[i]:
+                    branch = branch_of(splits, nodes[i], values, rows[i])
+                    next_nodes[i] = first_child[nodes[i]] + branch if branch >= 0 else nodes[i]
+            n_moved = 0
+            for i in range(n_moving):
+                row, moved = rows[i], next_nodes[i] != nodes[i]
+                ends[row] = nodes[np.uint32(n_moved)] = next_nodes[i]
+                rows[np.uint32(n_moved)] = row
+                n_moved += moved
+            n_moving = n_moved
 
 
 @kernel

@@ -142,6 +142,14 @@ class Tally(NamedTuple):
     codes: Ints  # working space
 
 
+@inline
+def most_levels(n_levels: Ints) -> int:
+    most = 0
+    for n in n_levels:  # NumPy's `max` takes half a second to compile
+        most = max(most, n)
+    return most
+
+
 @jitable
 def new_tally(criterion: Criterion, n_levels: int) -> Tally:
     size = n_levels + 1

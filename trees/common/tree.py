@@ -18,7 +18,7 @@ from trees.common.feature import Feature
 from trees.common.jit import kernel
 from trees.common.node import Node
 from trees.common.parameters import check_choice
-from trees.common.router import blend, descend
+from trees.common.router import Forks, blend, descend, forks_of
 from trees.common.splits import SHARED, UNDECIDED, Splits, concatenate, take_nodes, without_unused
 from trees.common.stopping import Stop
 from trees.common.voting import Voting
@@ -235,8 +235,12 @@ class Tree:
     def descend(self, values: Floats) -> Ints:
         """The position at which each row reaches a leaf, stays in a node, or is first shared out."""
         ends = np.empty(values.shape[1], np.uint32)
-        descend(self.splits, self.first_child, values, ends)
+        descend(self.splits, self.first_child, self._forks, values, ends)
         return ends
+
+    @cached_property
+    def _forks(self) -> Forks:
+        return forks_of(self.splits, self.first_child)
 
     def _shared_rows(self, ends: Ints) -> Ints:
         return np.flatnonzero(self._shares_out.take(ends)) if self._shares_out.any() else ends[:0]
@@ -277,9 +281,8 @@ class Tree:
             probabilities = self.probabilities(np.arange(len(self))).take(ends, axis=0)
         if (shared := self._shared_rows(ends)).size:
             estimates = self.voting.estimates(self.sums[self.answering])
-            blended = self._blend(np.column_stack([estimates, self.weight[self.answering]]), values, shared)[
-                0
-            ]
+            answers = np.column_stack([estimates, self.weight[self.answering]])
+            blended = self._blend(answers, values, shared)[0]
             mixed = self.voting.probabilities(blended[:, :-1], blended[:, -1], self.sums[0])
             probabilities[shared] = mixed / mixed.sum(
                 axis=1, keepdims=True

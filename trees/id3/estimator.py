@@ -1,7 +1,7 @@
 """The ID3 estimator."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -37,6 +37,7 @@ class ID3Classifier(TreeClassifierBase):
     """
 
     algorithm = "ID3"
+    _unlimited: ClassVar[dict[str, Any]] = {"min_samples_leaf": 0}
 
     def __init__(
         self,

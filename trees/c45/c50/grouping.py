@@ -9,7 +9,7 @@ from trees.c45.strategy import multiway_information, n_heavy_levels
 from trees.common.arrays import Floats, Ints
 from trees.common.counting import log_stirlings
 from trees.common.impurity import ClassCriterion
-from trees.common.jit import inline, jitable
+from trees.common.jit import inline, spliced
 from trees.common.scan import Tally, multiway_gain
 
 # C5.0's constants.
@@ -24,7 +24,7 @@ class Grouping(NamedTuple):
     n_blocks: int
 
 
-@jitable
+@spliced
 def group_levels(
     criterion: ClassCriterion, tally: Tally, levels: Ints, weight: float, min_cases: float, block_of: Ints
 ) -> Grouping:
@@ -33,7 +33,7 @@ def group_levels(
     A block goes by its first level, whose line of the tally it takes over. `block_of[level]` gets that of
     the best partition, or −1 for a level too light to count.
     """
-    scratch, big = np.empty(criterion.n_sums()), min_cases - SLIGHT
+    scratch, big = np.zeros(criterion.n_sums()), min_cases - SLIGHT
     blocks, owner, n, known = levels.copy(), block_of.copy(), 0, 0.0
     for level in levels:
         known += tally.weight[level]
@@ -50,7 +50,7 @@ def group_levels(
 
     n_levels, n = n, _merge_alike(tally, blocks, n, levels, owner)
     on_offer = n < n_levels and n_heavy_levels(tally, blocks[:n], big) >= 2
-    loss = np.empty((n, n))  # of gain, by merging two blocks; by their places in `blocks`
+    loss = np.zeros((n, n))  # of gain, by merging two blocks; by their places in `blocks`
     places = np.arange(n)
     for i in range(n):
         _price_merges(criterion, tally, blocks[:n], places, i, i + 1, weight, scratch, loss)

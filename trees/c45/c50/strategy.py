@@ -18,6 +18,7 @@ from trees.c45.strategy import (
 )
 from trees.common.arrays import Bools, Floats, Ints
 from trees.common.batch import Batch, n_cases
+from trees.common.groupings import Groupings, place_of, room_to_group
 from trees.common.impurity import ClassCriterion, class_criterion
 from trees.common.jit import inline, kernel
 from trees.common.jobs import in_pieces
@@ -33,7 +34,7 @@ from trees.common.scan import (
     node_totals,
     tally_levels,
 )
-from trees.common.splits import SHARED, Splits, add_last_step, add_step, allocate, set_levels
+from trees.common.splits import SHARED, UNDECIDED, Splits, add_last_step, add_step, allocate, set_levels
 from trees.common.stopping import Limits, Stop, also_stop
 from trees.common.strategy import NO_FEATURE, Choice, Strategy
 from trees.common.table import Table
@@ -81,12 +82,11 @@ class C50(Strategy[Candidates]):
         is_cut = (kinds == "numeric") | ((kinds == "ordinal") & (n_levels > 2))
         barred = (kinds != "numeric") & (n_levels + 1 >= MANY_VALUED * table.n_rows) & (not group_values)
         allowed = ~barred | barred.all()
-        self.cut_features, self.level_features = (
-            np.flatnonzero(is_cut & allowed),
-            np.flatnonzero(~is_cut & allowed),
-        )
+        self.cut_features = np.flatnonzero(is_cut & allowed)
+        self.level_features = np.flatnonzero(~is_cut & allowed)
         grouped, rounded = ~is_cut & (n_levels > 2) & group_values, kinds == "numeric"
         self.settings = Settings(float(min_cases), n_levels, grouped, rounded)
+        self._proposed: Batch | None = None
 
         def check_rounding(piece: slice) -> None:
             for j in table.of_kind("numeric")[piece]:
@@ -103,12 +103,19 @@ class C50(Strategy[Candidates]):
         return also_stop(reasons, batch.weight < 2 * self.settings.min_cases - SLACK, Stop.MIN_CASES)
 
     def propose(self, batch: Batch) -> Candidates:
-        out = Candidates(*self.blank(batch, len(Candidates._fields)))
-        shared = n_cases(batch), self.criterion, batch, self.settings
+        out, self._groupings = self._test_levels(batch)
+        self._proposed = batch
         if self.cut_features.size:
-            _cut_tests.across(self.cut_features, *shared, node_totals(self.criterion, batch), out)
-        _level_tests.across(self.level_features, *shared, out)
+            shared = self.criterion, batch, self.settings, node_totals(self.criterion, batch)
+            _cut_tests.across(self.cut_features, n_cases(batch), *shared, out)
         return out
+
+    def _test_levels(self, batch: Batch, only: Ints | None = None) -> tuple[Candidates, Groupings]:
+        out = Candidates(*self.blank(batch, len(Candidates._fields)))
+        groupings = room_to_group(self.table.n_levels * self.settings.grouped, batch, only)
+        shared = self.criterion, batch, self.settings
+        _level_tests.across(self.level_features, n_cases(batch), *shared, out, groupings)
+        return out, groupings
 
     def floor(self, batch: Batch, candidates: Candidates) -> Floats:
         """The gain that a test needs: on little data the average, on much the cost of naming a feature."""
@@ -124,7 +131,8 @@ class C50(Strategy[Candidates]):
 
     def split(self, batch: Batch, candidates: Candidates, features: Ints) -> Splits:
         splits = allocate(features, np.maximum(self.table.n_levels[features], 2))
-        _write_tests(self.criterion, batch, self.settings, candidates, splits)
+        groupings = self._groupings if batch is self._proposed else self._test_levels(batch, features)[1]
+        _write_tests(self.settings, batch.order_of, candidates, groupings, self.table.every_level, splits)
         splits.fallback[features >= 0] = SHARED
         return splits
 
@@ -211,45 +219,46 @@ def _cut_tests(
 
 @kernel
 def _level_tests(
-    features: Ints, criterion: ClassCriterion, batch: Batch, settings: Settings, out: Candidates
+    features: Ints,
+    criterion: ClassCriterion,
+    batch: Batch,
+    settings: Settings,
+    out: Candidates,
+    groupings: Groupings,
 ) -> None:
     scratch = np.zeros(criterion.n_sums())
     for feature in features:
-        declared = settings.n_levels[feature]
-        column, tally, block_of = (
-            batch.values[feature],
-            new_tally(criterion, declared),
-            np.zeros(declared, np.int64),
-        )
+        column, declared = batch.values[feature], settings.n_levels[feature]
+        tally, block_of = new_tally(criterion, declared), np.zeros(declared, np.int64)
         for node in range(len(batch.ids)):
-            levels, weight = (
-                tally.present[: tally_levels(criterion, batch, node, column, tally)],
-                batch.weight[node],
-            )
-            if settings.grouped[feature]:
+            levels = tally.present[: tally_levels(criterion, batch, node, column, tally)]
+            weight, multiway = batch.weight[node], not settings.grouped[feature]
+            if groupings.size[feature, node] > 0:
                 best = group_levels(criterion, tally, levels, weight, settings.min_cases, block_of)
                 if best.n_blocks > 0:
-                    width = best.n_blocks + int(_n_in_blocks(levels, block_of) < declared)
+                    n_placed = _keep(levels, block_of, best.n_blocks, groupings, feature, node)
+                    width = best.n_blocks + int(n_placed < declared)  # the other levels share a last branch
                     _offer(out, feature, node, best.gain, best.split_info, width)
                     out.uncorrected_gain[feature, node] = best.uncorrected_gain
-            elif n_heavy_levels(tally, levels, settings.min_cases - SLACK) >= 2:
+            elif multiway and n_heavy_levels(tally, levels, settings.min_cases - SLACK) >= 2:
                 gain = multiway_gain(criterion, tally, levels, scratch) / weight
-                _offer(
-                    out,
-                    feature,
-                    node,
-                    gain,
-                    multiway_information(criterion, weight, tally, levels),
-                    declared + 1,
-                )
+                split_info = multiway_information(criterion, weight, tally, levels)
+                _offer(out, feature, node, gain, split_info, declared + 1)
 
 
 @inline
-def _n_in_blocks(levels: Ints, block_of: Ints) -> int:
-    n = 0
-    for level in levels:
-        n += int(block_of[level] >= 0)
-    return n
+def _keep(levels: Ints, block_of: Ints, n_blocks: int, groupings: Groupings, feature: int, node: int) -> int:
+    """Note the branch of each level, and count the levels that are in a block."""
+    groupings.size[feature, node] = len(levels)
+    start, n_branches, n_placed = groupings.start[feature, node], 0, 0
+    for i, level in enumerate(levels):  # from here on, a level's entry in `block_of` is its branch
+        n_placed += int(block_of[level] >= 0)
+        if block_of[level] == level:
+            block_of[level], n_branches = n_branches, n_branches + 1
+        else:
+            block_of[level] = block_of[block_of[level]] if block_of[level] >= 0 else n_blocks
+        groupings.levels[start + i], groupings.branches[start + i] = level, block_of[level]
+    return n_placed
 
 
 @kernel
@@ -268,39 +277,31 @@ def _best_tests(c: Candidates, least_gain: Floats) -> Ints:
 
 @kernel
 def _write_tests(
-    criterion: ClassCriterion, batch: Batch, settings: Settings, candidates: Candidates, splits: Splits
+    settings: Settings,
+    order_of: Ints,
+    candidates: Candidates,
+    groupings: Groupings,
+    every_level: Ints,
+    splits: Splits,
 ) -> None:
-    most = settings.n_levels.max()
-    tally, every_level = new_tally(criterion, most), np.arange(most)
-    block_of, branches = np.zeros(most, np.int64), np.zeros(most, np.int64)
-    for node in range(len(batch.ids)):
+    for node in range(len(splits.first)):
         if splits.n_splits[node] == 0:
             continue
         split = splits.first[node]
         feature = splits.feature[split]
         declared = settings.n_levels[feature]
-        if batch.order_of[feature] >= 0:
+        if order_of[feature] >= 0:
             low, high = candidates.low[feature, node], candidates.high[feature, node]
             cut = high - 1 if declared > 0 else _numeric_cut(low, high, settings.rounded[feature])
             add_step(splits, split, cut, 0, low, high)
             add_last_step(splits, split, 1)
             splits.n_branches[node] = 2
         elif settings.grouped[feature]:
-            levels = tally.present[: tally_levels(criterion, batch, node, batch.values[feature], tally)]
-            best = group_levels(criterion, tally, levels, batch.weight[node], settings.min_cases, block_of)
-            n_blocks = 0
-            for level in levels:  # from here on, a block's first level holds its branch
-                if block_of[level] == level:
-                    block_of[level] = n_blocks
-                    n_blocks += 1
-                elif block_of[level] >= 0:
-                    block_of[level] = block_of[block_of[level]]
-            for i, level in enumerate(levels):
-                branches[i] = block_of[level] if block_of[level] >= 0 else n_blocks
-            set_levels(splits, split, levels, branches, n_blocks, declared)
-            splits.n_branches[node] = best.n_blocks + int(_n_in_blocks(levels, block_of) < declared)
+            place, width = place_of(groupings, feature, node), int(candidates.width[feature, node])
+            set_levels(splits, split, groupings.levels[place], groupings.branches[place], width - 1, declared)
+            splits.n_branches[node] = width
         else:
-            set_levels(splits, split, every_level[:declared], every_level, 0, declared)
+            set_levels(splits, split, every_level[:declared], every_level, UNDECIDED, declared)
             splits.n_branches[node] = declared
 
 

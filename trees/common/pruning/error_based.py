@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.common.arrays import Floats, Ints
-from trees.common.jit import inline, inline_methods, jitable, kernel
+from trees.common.jit import inline, inline_methods, kernel, spliced
 from trees.common.observer import Observer
 from trees.common.pruning.raising import (
     Work,
     children_of,
     divide_node,
+    is_inner,
     keep_trial,
     leaves_estimate,
     send_down,
@@ -86,7 +87,8 @@ def _prune(
     Returns the number of decisions logged, and the nodes at which a raised branch is to be regrown. Call it
     again until the root is settled.
     """
-    state, estimate, _, log = progress
+    state, estimate, source, log = progress
+    counts, n_branches, reached = work.counts, work.splits.n_branches, work.reached
     rows = np.zeros(len(weights), np.uint32)
     for row in range(len(rows)):
         rows[row] = row
@@ -104,65 +106,53 @@ def _prune(
                 first, last = children_of(work, node)
                 for child in range(last - 1, first - 1, -1):
                     own = slice(bounds[child - first], bounds[child - first + 1])
-                    if work.splits.n_branches[child] > 0 and state[child] != SETTLED:
+                    if is_inner(work, child) and state[child] != SETTLED:
                         waiting.append((child, rows[own], weights[own], False, under_raising))
             continue
         if _has_unsettled_child(work, state, node):  # one below waits to be regrown
             continue
 
-        decision = _decide(bound, raising, work, estimate, node, rows, weights, routes_are_fixed)
+        branch = raising.branch_to_raise(work, node) if raising.allowed else NO_BRANCH
+        as_raised = math.inf
+        if branch != NO_BRANCH and is_inner(work, branch):
+            # If no case is shared, the branch's own would go the same way again, so send only the others.
+            n_sent = _others_first(work, node, branch, rows, weights) if routes_are_fixed else len(rows)
+            n_reached = send_down(work, branch, rows[:n_sent], weights[:n_sent])
+            as_raised = trial_estimate(bound, work, n_reached, routes_are_fixed)
+            as_raised += estimate[branch] if routes_are_fixed else 0.0
+        decision = _decide(bound, work, estimate, node, branch, as_raised)
         _note(log[n_decided], decision)
-        n_decided, allowance = (
-            n_decided + 1,
-            allowance - len(rows) * (1 if routes_are_fixed else SHARING_COST),
-        )
+        n_decided += 1
+        allowance -= len(rows) * (1 if routes_are_fixed else SHARING_COST)
         state[node], estimate[node] = SETTLED, decision.subtree
         if decision.action == CUT:
-            work.splits.n_branches[node] = 0
+            n_branches[node] = 0
         elif decision.action == RAISE:
-            held = weight_of(work.counts, decision.branch) / decision.weight
-            _move(work, progress.source, decision.branch, node)
+            held = weight_of(counts, branch) / decision.weight
+            _move(work, source, branch, node)
             state[node] = RAISED
             if held < raising.regrown_below and not under_raising:
                 to_regrow.append((node, rows, weights, False, True))
                 continue
             n_reached = send_down(work, node, rows, weights)
             keep_trial(work, n_reached)
-            for inner in work.reached[1:n_reached]:
+            for inner in reached[1:n_reached]:
                 state[inner] = UNSETTLED
             waiting.append((node, rows, weights, False, True))
     return n_decided, to_regrow
 
 
-@jitable
+@inline
 def _decide(
-    bound: UpperBound,
-    raising: Raising,
-    work: Work,
-    estimate: Floats,
-    node: int,
-    rows: Ints,
-    weights: Floats,
-    routes_are_fixed: bool,
+    bound: UpperBound, work: Work, estimate: Floats, node: int, branch: int, as_raised: float
 ) -> Decision:
-    as_leaf, as_subtree = (
-        leaf_estimate(bound, work.counts[node]),
-        leaves_estimate(bound, work, work.counts, node),
-    )
+    as_leaf = leaf_estimate(bound, work.counts[node])
+    as_subtree = leaves_estimate(bound, work, work.counts, node)
     for child in range(*children_of(work, node)):
-        if work.splits.n_branches[child] > 0 and weight_of(work.counts, child) >= work.pooled_below:
+        if is_inner(work, child) and weight_of(work.counts, child) >= work.pooled_below:
             as_subtree += estimate[child]
-
-    branch = raising.branch_to_raise(work, node) if raising.allowed else NO_BRANCH
-    if branch == NO_BRANCH:
-        as_raised = math.inf
-    elif work.splits.n_branches[branch] == 0:
+    if branch != NO_BRANCH and not is_inner(work, branch):
         as_raised = as_leaf
-    else:
-        if routes_are_fixed:  # the branch's own cases would go the same way again, so send only the others
-            rows, weights = _other_cases(work, node, branch, rows, weights)
-        as_raised = trial_estimate(bound, work, send_down(work, branch, rows, weights), routes_are_fixed)
-        as_raised += estimate[branch] if routes_are_fixed else 0.0
 
     if _is_no_worse(as_leaf, as_subtree) and _is_no_worse(as_leaf, as_raised):
         action = CUT
@@ -188,11 +178,11 @@ def _is_no_worse(simpler: float, other: float) -> bool:
 def _has_unsettled_child(work: Work, state: Ints, node: int) -> bool:
     found = False
     for child in range(*children_of(work, node)):
-        found |= work.splits.n_branches[child] > 0 and state[child] != SETTLED
+        found |= is_inner(work, child) and state[child] != SETTLED
     return found
 
 
-@jitable
+@spliced
 def _divide_in_place(work: Work, node: int, rows: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
     """Unless there are more cases or fewer, only reorder them: a deep path then holds one copy, not many."""
     bounds, new_rows, new_weights = divide_node(work, node, rows, weights)
@@ -203,13 +193,15 @@ def _divide_in_place(work: Work, node: int, rows: Ints, weights: Floats) -> tupl
     return bounds, rows, weights
 
 
-@jitable
-def _other_cases(work: Work, node: int, branch: int, rows: Ints, weights: Floats) -> tuple[Ints, Floats]:
-    other_rows, other_weights, n = np.zeros(len(rows), np.uint32), np.zeros(len(rows)), 0
+@inline
+def _others_first(work: Work, node: int, branch: int, rows: Ints, weights: Floats) -> int:
+    """Move the cases that do not take the branch to the front, and count them."""
+    n = 0
     for case in range(len(rows)):
-        other_rows[n], other_weights[n] = rows[case], weights[case]
-        n += branch_of(work.splits, node, work.values, rows[case]) != branch - work.first_child[node]
-    return other_rows[:n], other_weights[:n]
+        is_other = branch_of(work.splits, node, work.values, rows[case]) != branch - work.first_child[node]
+        rows[n], rows[case], weights[n], weights[case] = rows[case], rows[n], weights[case], weights[n]
+        n += is_other
+    return n
 
 
 @inline

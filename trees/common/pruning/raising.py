@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.common.arrays import Floats, Ints
-from trees.common.jit import inline, jitable, lean
+from trees.common.jit import inline, jitable, lean, spliced
 from trees.common.pruning.upper_bound import UpperBound, leaf_estimate
 from trees.common.router import divide
 from trees.common.splits import UNDECIDED, Splits
@@ -36,6 +36,11 @@ def children_of(work: Work, node: int) -> tuple[int, int]:
 
 
 @inline
+def is_inner(work: Work, node: int) -> bool:
+    return bool(work.splits.n_branches[node] > 0)
+
+
+@inline
 def weight_of(counts: Floats, node: int) -> float:
     weight = 0.0
     for k in range(counts.shape[1]):
@@ -43,7 +48,7 @@ def weight_of(counts: Floats, node: int) -> float:
     return weight
 
 
-@jitable
+@spliced
 def divide_node(work: Work, node: int, rows: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
     """Where each child's cases start, and their rows and weights."""
     ends = np.zeros(3, np.int64)
@@ -68,7 +73,7 @@ def send_down(work: Work, top: int, rows: Ints, weights: Floats) -> int:
         for branch, child in enumerate(range(*children_of(work, node))):
             cases = slice(bounds[branch], bounds[branch + 1])
             _count(work, child, rows[cases], weights[cases])
-            if work.splits.n_branches[child] > 0 and work.trial_rows[child] > 0:
+            if is_inner(work, child) and bounds[branch] < bounds[branch + 1]:
                 waiting.append((child, rows[cases], weights[cases]))
     return n_reached
 
@@ -113,7 +118,7 @@ def leaves_estimate(bound: UpperBound, work: Work, counts: Floats, node: int) ->
         pooled = work.skipped_below <= weight < work.pooled_below
         for k in range(len(pool)):
             pool[k] += counts[child, k] * (int(pooled) - int(rows_stay))
-        if weight >= work.pooled_below and work.splits.n_branches[child] == 0:
+        if weight >= work.pooled_below and not is_inner(work, child):
             estimate += leaf_estimate(bound, counts[child])
     return estimate + leaf_estimate(bound, pool)
 
