@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.common.arrays import Floats, Ints
-from trees.common.batch import Batch, n_cases
+from trees.common.batch import Batch
 from trees.common.impurity import ClassCriterion, class_criterion, x_log_x
 from trees.common.jit import inline, kernel
 from trees.common.jobs import in_pieces
@@ -86,7 +86,7 @@ class C45(Strategy[Candidates]):
 
     def propose(self, batch: Batch) -> Candidates:
         out = Candidates(*self.blank(batch, len(Candidates._fields)))
-        shared = n_cases(batch), self.criterion, batch, self.min_cases
+        shared = len(batch.rows), self.criterion, batch, self.min_cases
         if self.cut_features.size:
             totals = node_totals(self.criterion, batch)
             _numeric_tests.across(self.cut_features, *shared, totals, self.scale, out)

@@ -1,5 +1,6 @@
 """How rpart's cp acts, and its cp table. It only approximates weakest-link pruning."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -99,17 +100,14 @@ def prune_at(tree: Tree, cp: float) -> Tree:
     return tree.cut(tree.evidence["complexity"] <= cp + ROUNDING * abs(cp), Stop.CP)
 
 
-def over_leaves(tree: Tree, figure: Floats, complexities: Floats) -> Floats:
-    """The sum of a figure over the leaves that remain after pruning at each of the complexities."""
+def over_leaves(tree: Tree, figures: Sequence[Floats], complexities: Floats) -> list[Floats]:
+    """The sums of some figures over the leaves that remain after pruning at each of the complexities."""
     inner = (~tree.is_leaf).nonzero()[0]
     inner = inner[tree.evidence["complexity"][inner].argsort()[::-1]]
-    left = tree.first_child[inner]
-    changes = np.concatenate([figure[:1], figure[left] + figure[left + 1] - figure[inner]])
-    n_kept = (-tree.evidence["complexity"][inner]).searchsorted(
-        -complexities - ROUNDING * np.abs(complexities)
-    )
-    totals: Floats = changes.cumsum()[n_kept]
-    return totals
+    left, bounds = tree.first_child[inner], complexities + ROUNDING * np.abs(complexities)
+    n_kept = (-tree.evidence["complexity"][inner]).searchsorted(-bounds)
+    changes = (np.concatenate([each[:1], each[left] + each[left + 1] - each[inner]]) for each in figures)
+    return [change.cumsum()[n_kept] for change in changes]
 
 
 def cp_table(tree: Tree, cp: float) -> dict[str, Floats]:
@@ -121,8 +119,5 @@ def cp_table(tree: Tree, cp: float) -> dict[str, Floats]:
         values = np.sort(complexity[~tree.is_leaf])[::-1]
         distinct = values[:-1] - values[1:] > ROUNDING * np.abs(values[:-1])
         values = np.concatenate([values[:1], values[1:][distinct], [cp]])
-    return {
-        "cp": values,
-        "n_splits": over_leaves(tree, np.ones(len(tree)), values) - 1,
-        "rel_error": np.maximum(over_leaves(tree, risk, values), 0) / (risk[0] or 1.0),
-    }
+    n_leaves, risks = over_leaves(tree, [np.ones(len(tree)), risk], values)
+    return {"cp": values, "n_splits": n_leaves - 1, "rel_error": np.maximum(risks, 0) / (risk[0] or 1.0)}

@@ -42,9 +42,9 @@ def cross_validate(
             fold.max_surrogates = 0  # no row will need one
         tree = fold.finish(stop_early(grow(fold, some_rows(table, root, train))))
         complexities = typical * share / (tree.evidence["risk"][0] or 1.0)
-        node_errors, node_squares = (power.leaf for power in held_out_risk(tree, table.take(test)))
-        errors += over_leaves(tree, node_errors, complexities)
-        squares += over_leaves(tree, node_squares, complexities)
+        powers = [power.leaf for power in held_out_risk(tree, table.take(test))]
+        fold_errors, fold_squares = over_leaves(tree, powers, complexities)
+        errors, squares = errors + fold_errors, squares + fold_squares
         held_out += table.weights[test].sum()
     # Some splitters hold a row out more than once, or never.
     errors, squares, scale = errors * (weight / held_out), squares * (weight / held_out), root_risk or 1.0

@@ -40,11 +40,18 @@ class Search(NamedTuple):
     many_classes: bool  # three or more, in the whole problem
     has_weightless_rows: bool
     like_r_tree: bool = False  # it tries subsets in another order, and names sides otherwise
+    most_levels_tried: int = MOST_LEVELS_TRIED
 
 
 @inline
 def cut_rule(search: Search, node_impurity: float) -> CutRule:
     return CutRule(search.min_leaf, -math.inf, -math.inf, 0.0, TIED * node_impurity, False)
+
+
+@inline
+def _offer(out: Candidates, feature: int, node: int, gain: float, impurity: float) -> None:
+    out.gain[feature, node] = gain
+    out.relative_gain[feature, node] = gain / impurity if impurity > 0 else math.nan
 
 
 @kernel
@@ -63,7 +70,7 @@ def score_cuts(
             rule = cut_rule(search, totals.impurities[node])
             cut = best_cut(criterion, batch, column, order[:n_known], weight, rule, scan)
             if cut.gain > 0:
-                out.gain[feature, node] = cut.gain
+                _offer(out, feature, node, cut.gain, totals.impurities[node])
                 out.low[feature, node], out.high[feature, node] = cut.low, cut.high
 
 
@@ -111,7 +118,7 @@ def score_subsets(
             levels = tally.present[: tally_levels(criterion, batch, node, column, tally)]
             gain = _best_subset(criterion, tally, levels, search, TIED * totals.impurities[node], work)
             if gain > 0:
-                out.gain[feature, node] = gain
+                _offer(out, feature, node, gain, totals.impurities[node])
 
 
 @lean
@@ -121,7 +128,7 @@ def _best_subset(
     """The gain of the best division of the levels, which is left in `work.in_first`."""
     if len(levels) < 2:
         return 0.0
-    if search.many_classes and len(levels) <= MOST_LEVELS_TRIED:
+    if search.many_classes and len(levels) <= search.most_levels_tried:
         return _try_all_subsets(criterion, tally, levels, search, margin, work)
     # For two classes or a number, the best subset is a prefix of the levels in order of a class's share or
     # of the mean (Breiman et al., theorem 4.5). For more classes, trying each class's order is a shortcut.

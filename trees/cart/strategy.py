@@ -8,7 +8,6 @@ import numpy as np
 from trees.cart.complexity import apply_cp
 from trees.cart.costs import risk
 from trees.cart.search import (
-    MOST_LEVELS_TRIED,
     TIED,
     Candidates,
     Search,
@@ -19,7 +18,7 @@ from trees.cart.search import (
 )
 from trees.cart.surrogates import LEFT, RIGHT, Surrogates, find_sides
 from trees.common.arrays import Floats, Ints, ranges
-from trees.common.batch import SQUARES, Batch, n_cases
+from trees.common.batch import SQUARES, Batch
 from trees.common.impurity import Criterion
 from trees.common.observer import Observer
 from trees.common.scan import Totals, node_totals
@@ -47,7 +46,7 @@ class BinarySplits(Strategy[Candidates]):
         self.room = np.full(len(table.features), 2)
         self.room[self.nominal] = table.n_levels[self.nominal]
         if search.many_classes:
-            self.work += (2.0 ** np.minimum(table.n_levels[self.nominal] - 1, MOST_LEVELS_TRIED)).sum()
+            self.work += (2.0 ** np.minimum(table.n_levels[self.nominal] - 1, search.most_levels_tried)).sum()
         self._totals: tuple[Batch, Totals] | None = None
 
     def stop(self, batch: Batch) -> Ints:
@@ -64,11 +63,10 @@ class BinarySplits(Strategy[Candidates]):
 
     def propose(self, batch: Batch) -> Candidates:
         out, totals = Candidates(*self.blank(batch, len(Candidates._fields))), self.totals(batch)
-        shared = n_cases(batch), self.criterion, batch, totals, self.search
+        shared = len(batch.rows), self.criterion, batch, totals, self.search
         with calling(self.criterion):
             score_cuts.across(self.cut_features, *shared, out)
             score_subsets.across(self.nominal, *shared, self.table.n_levels, out)
-        np.divide(out.gain, totals.impurities, out=out.relative_gain, where=totals.impurities > 0)
         return out
 
     def choose(self, batch: Batch, candidates: Candidates) -> Choice:
@@ -147,9 +145,8 @@ class CART(BinarySplits):
         surrogates = Surrogates(
             batch, features, sides, self.table.n_levels, self.nominal, self.max_surrogates
         )
-        if surrogates.kept.any():
-            with_surrogates = np.concatenate([features[:, np.newaxis], surrogates.features], axis=1)
-            splits = super().split(batch, candidates, with_surrogates)
+        if surrogates.n_kept:
+            splits = super().split(batch, candidates, surrogates.features)
             surrogates.write(splits)
         splits.fallback[:] = _larger_side(sides.weight[:, LEFT], sides.weight[:, RIGHT])
         return splits

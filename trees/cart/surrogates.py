@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.common.arrays import Floats, Ints
-from trees.common.batch import Batch, n_cases
+from trees.common.batch import Batch
 from trees.common.impurity import Gini
 from trees.common.jit import inline, kernel
 from trees.common.router import branch_by
 from trees.common.scan import Tally, most_levels, new_tally, tally_levels
 from trees.common.splits import UNDECIDED, Splits, set_levels, set_midpoint_cut
+from trees.common.strategy import NO_FEATURE
 
 LEFT, RIGHT = 0, 1
 LEAST_ROWS = 2  # rpart wants so many on each side of a cut, and so many agreeing and disagreeing on levels
 LEAST_ADJUSTED = 1e-10  # rpart's bound for doing better than sending every row one way
-TIED_DIGITS = 11  # agreements that match to so many decimals are tied
+TIED = 1e-11  # rpart lets rounding choose between agreements this close; here the first wins
 
 _COUNTER = Gini(np.ones(2))  # its sums are the weights that go left and right
 
@@ -64,7 +65,7 @@ class Surrogates:
     ) -> None:
         self.batch, self.n_levels, self.has_nominal = batch, n_levels, nominal.size > 0
         self.mimics = Mimics(*np.zeros((4, len(n_levels), len(features))))
-        cost, ordered = n_cases(batch), (batch.order_of >= 0).nonzero()[0]
+        cost, ordered = len(batch.rows), (batch.order_of >= 0).nonzero()[0]
         _mimic_by_cuts.across(ordered, cost, batch, features, sides, self.mimics)
         if self.has_nominal:
             self.by_weight = batch._replace(y=(sides.pull < 0).astype(np.uint32), weights=np.abs(sides.pull))
@@ -72,22 +73,44 @@ class Surrogates:
             shared = _COUNTER, self.by_weight, by_rows, features, sides, n_levels, self.mimics
             _mimic_by_levels.across(nominal, cost, *shared)
 
-        total, majority = sides.weight.sum(axis=1, keepdims=True), sides.weight.max(axis=1, keepdims=True)
-        with np.errstate(invalid="ignore", divide="ignore"):  # at the nodes that are not split
-            agreement = self.mimics.agreeing.T / total
-            ranked = (-agreement.round(TIED_DIGITS)).argsort(axis=1, kind="stable")[:, :most]
-            self.agreement = agreement[np.arange(len(features))[:, np.newaxis], ranked]
-            self.adjusted = (self.agreement * total - majority) / (total - majority)
-        self.kept = self.adjusted > LEAST_ADJUSTED
-        self.features = np.where(self.kept, ranked, -1)  # [node, rank]
+        self.weight = sides.weight
+        self.features = np.empty((len(features), 1 + min(most, len(n_levels))), np.int64)
+        self.features[:, 0] = features  # [node, rank]; the primary split comes first
+        self.n_kept = _rank(self.mimics.agreeing, self.weight, self.features)
 
     def write(self, splits: Splits) -> None:
         """Write them into the room after each node's primary split."""
-        at = (splits.first[:, np.newaxis] + np.arange(1, self.kept.shape[1] + 1))[self.kept]
-        splits.agreement[at], splits.adjusted[at] = self.agreement[self.kept], self.adjusted[self.kept]
-        _write_cuts(self.batch, self.mimics, splits)
+        _write_cuts(self.batch.order_of, self.mimics, self.weight, splits)
         if self.has_nominal:
             _write_levels(_COUNTER, self.by_weight, self.n_levels, splits)
+
+
+@inline
+def _adjusted(agreeing: float, left: float, right: float) -> float:
+    """How much of the weight that the larger side gets wrong a surrogate gets right."""
+    return (agreeing - max(left, right)) / min(left, right)
+
+
+@kernel
+def _rank(agreeing: Floats, weight: Floats, ranked: Ints) -> int:
+    """Fill in each node's surrogates, best first and the earlier among equals, and count them."""
+    n_kept, taken_by = 0, np.zeros(len(agreeing), np.int64)
+    for node in range(len(ranked)):
+        left, right = weight[node, LEFT], weight[node, RIGHT]
+        for rank in range(1, ranked.shape[1]):
+            best, to_beat = NO_FEATURE, 0.0
+            for feature in range(len(agreeing) if ranked[node, rank - 1] >= 0 else 0):
+                own = agreeing[feature, node]
+                if (
+                    own > to_beat
+                    and taken_by[feature] <= node
+                    and _adjusted(own, left, right) > LEAST_ADJUSTED
+                ):
+                    best, to_beat = feature, own + TIED * (left + right)
+            ranked[node, rank] = best
+            if best != NO_FEATURE:
+                taken_by[best], n_kept = node + 1, n_kept + 1
+    return n_kept
 
 
 @kernel
@@ -100,7 +123,7 @@ def _mimic_by_cuts(features: Ints, batch: Batch, primary: Ints, sides: Sides, ou
                 continue
             order = orders[batch.starts[node] : batch.stops[node]]
             left, right, n_counted = sides.weight[node, LEFT], sides.weight[node, RIGHT], sides.n_rows[node]
-            margin = (left + right) * 10.0**-TIED_DIGITS
+            margin = TIED * (left + right)
             to_beat = max(left, right) + margin
             n_known = len(order)
             while n_known > 0 and math.isnan(column[rows[order[n_known - 1]]]):
@@ -166,11 +189,15 @@ def _mimic_by_levels(
 
 
 @kernel
-def _write_cuts(batch: Batch, mimics: Mimics, splits: Splits) -> None:
+def _write_cuts(order_of: Ints, mimics: Mimics, weight: Floats, splits: Splits) -> None:
+    """And every surrogate's agreement."""
     for node in range(len(splits.first)):
+        left, right = weight[node, LEFT], weight[node, RIGHT]
         for split in range(splits.first[node] + 1, splits.first[node] + splits.n_splits[node]):
             at = splits.feature[split], node
-            if batch.order_of[at[0]] >= 0:
+            splits.agreement[split] = mimics.agreeing[at] / (left + right)
+            splits.adjusted[split] = _adjusted(mimics.agreeing[at], left, right)
+            if order_of[at[0]] >= 0:
                 set_midpoint_cut(splits, split, mimics.low[at], mimics.high[at], int(mimics.branch_below[at]))
 
 

@@ -17,7 +17,7 @@ from trees.chaid.merging import (
 )
 from trees.chaid.significance import Moments, Test
 from trees.common.arrays import Bools, Floats, Index, Ints
-from trees.common.batch import Batch, n_cases
+from trees.common.batch import Batch
 from trees.common.binning import Levels, as_levels
 from trees.common.groupings import Groupings, place_of, room_to_group
 from trees.common.impurity import Gini
@@ -83,7 +83,7 @@ class CHAID(Strategy[Candidates]):
         out = Candidates(*self.blank(batch, len(Candidates._fields)))
         groupings = room_to_group(self.predictors.levels.n_levels + 1, batch, only)
         features = np.arange(len(self.table.features))
-        cost = n_cases(batch) + PAIR_COST * len(batch.ids) * self.n_pairs // len(features)
+        cost = len(batch.rows) + PAIR_COST * len(batch.ids) * self.n_pairs // len(features)
         shared = self.counter, self.test, batch, self.predictors, self.rules
         _test_predictors.across(features, cost, *shared, out, groupings)
         return out, groupings

@@ -39,10 +39,6 @@ class Batch(NamedTuple):
     order_of: Ints  # a feature's place in `order`
 
 
-def n_cases(batch: Batch) -> int:
-    return int((batch.stops - batch.starts).sum())
-
-
 def select(batch: Batch, nodes: Ints | Bools | slice) -> Batch:
     """Some of a batch's nodes. The arrays of cases are shared."""
     return Batch._make([*batch[:2], *(column[nodes] for column in batch[2:8]), *batch[8:]])
@@ -105,8 +101,7 @@ def _new_batch(
 ) -> Batch:
     y = table.y.take(rows)
     if table.n_classes:
-        sums = count_classes(bounds, y, weights, table.n_classes)
-        weight = sums.sum(axis=1)
+        sums, weight = count_classes(bounds, y, weights, table.n_classes)
     else:
         sums = centre(bounds, y, weights)
         weight = sums[:, WEIGHT].copy()
@@ -186,13 +181,15 @@ def _regroup(places: Ints, batch: Batch, children: Batch, links: Ints, out: Ints
 
 
 @kernel
-def count_classes(bounds: Ints, y: Ints, weights: Floats, n_classes: int) -> Floats:
-    """The class counts of the groups of cases that `bounds` marks off."""
-    counts = np.zeros((len(bounds) - 1, n_classes))
+def count_classes(bounds: Ints, y: Ints, weights: Floats, n_classes: int) -> tuple[Floats, Floats]:
+    """The class counts, and the weight, of each of the groups of cases that `bounds` marks off."""
+    counts, weight = np.zeros((len(bounds) - 1, n_classes)), np.zeros(len(bounds) - 1)
     for node in range(len(counts)):
         for case in range(bounds[node], bounds[node + 1]):
             counts[node, y[case]] += weights[case]
-    return counts
+        for k in range(n_classes):
+            weight[node] += counts[node, k]
+    return counts, weight
 
 
 @kernel

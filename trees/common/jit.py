@@ -153,11 +153,6 @@ def _announce_compiling() -> None:
         print("trees: compiling for large tables; this is done once.", file=sys.stderr)
 
 
-def _kind(arg: object) -> object:
-    """What tells apart the variants of a kernel. Named tuples always hold the same kinds of arrays."""
-    return (arg.dtype, arg.flags.num & _LAYOUT) if type(arg) is np.ndarray else type(arg)
-
-
 class _Variant:
     """A kernel for one combination of argument types."""
 
@@ -222,7 +217,8 @@ class Kernel(Generic[P, R]):
         job = current_job()
         if not job.may_compile:
             return self._interpret
-        key = tuple([_kind(arg) for arg in args])
+        # What tells the variants apart. numba itself still checks the arrays inside the named tuples.
+        key = tuple([(a.dtype, a.flags.num & _LAYOUT) if type(a) is np.ndarray else type(a) for a in args])
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]

@@ -46,39 +46,41 @@ class Sapling:
     def __init__(self, strategy: Strategy[Any]) -> None:
         self.strategy = strategy
         self.n_nodes = 0
-        self._nodes: list[tuple[Ints, Ints, Ints, Floats, Ints]] = []
+        self._nodes: list[tuple[Ints, Ints, Floats, Ints]] = []
+        self._depths: list[int] = []
         self._considered: list[tuple[Ints | Floats, ...]] = []
         self._splits: list[Splits] = []
 
     def add_nodes(self, batch: Batch, reasons: Ints) -> Ints:
         """Note new nodes, and return the positions of those that have no reason to stop."""
-        depth = np.full(len(reasons), batch.depth)
-        self._nodes.append((batch.parents, depth, batch.stops - batch.starts, batch.sums, reasons))
+        self._depths += [batch.depth] * len(reasons)
+        self._nodes.append((batch.parents, batch.stops - batch.starts, batch.sums, reasons))
         self.n_nodes += len(reasons)
-        return np.flatnonzero(reasons == 0)
+        return (reasons == 0).nonzero()[0]
 
     def add_splits(self, batch: Batch, candidates: Any, choice: Choice, splits: Splits) -> None:
-        first_child = self.n_nodes + offsets(splits.n_branches)[:-1]
         reasons = (choice.features == NO_FEATURE) * np.int8(choice.reasons)
         winners = choice.features, np.arange(len(batch.ids))
         evidence = (getattr(candidates, name)[winners] for name in self.strategy.evidence)
-        self._considered.append((batch.ids, first_child, reasons, *evidence))
+        self._considered.append((batch.ids, reasons, *evidence))
         self._splits.append(splits)
 
     def tree(self) -> Tree:
-        parent, depth, n_rows, sums, stop = map(np.concatenate, zip(*self._nodes, strict=True))
+        parent, n_rows, sums, stop = map(np.concatenate, zip(*self._nodes, strict=True))
         first_child = np.zeros(self.n_nodes, np.int32)
         evidence = {name: np.full(self.n_nodes, np.nan) for name in self.strategy.evidence}
         place = np.full(self.n_nodes, -1)  # among the nodes considered; last comes a blank for the others
+        splits = concatenate([*self._splits, _NO_SPLIT])
         if self._considered:
-            ids, firsts, reasons, *figures = map(np.concatenate, zip(*self._considered, strict=True))
-            first_child[ids], stop[ids], place[ids] = firsts, reasons, np.arange(len(ids))
+            ids, reasons, *figures = map(np.concatenate, zip(*self._considered, strict=True))
+            stop[ids], place[ids] = reasons, np.arange(len(ids))
+            first_child[ids] = 1 + offsets(splits.n_branches)[: len(ids)]
             for column, values in zip(evidence.values(), figures, strict=True):
                 column[ids] = values
-        splits = self.strategy.settle(take_nodes(concatenate([*self._splits, _NO_SPLIT]), place))
+        splits = self.strategy.settle(take_nodes(splits, place))
         splits.fallback[stop != 0] = _NO_SPLIT.fallback[0]
         table, ids = self.strategy.table, np.arange(self.n_nodes)
-        nodes = (ids, parent, depth, first_child, n_rows, sums, stop)
+        nodes = (ids, parent, np.array(self._depths), first_child, n_rows, sums, stop)
         return Tree(table.schema, table.target, self.strategy.voting, *nodes, splits, evidence)
 
 

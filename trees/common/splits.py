@@ -55,23 +55,25 @@ def allocate(features: Ints, room: Ints | int) -> Splits:
     A negative feature stands for no split.
     """
     present = features >= 0
-    n_splits = (present if features.ndim == 1 else present.sum(axis=1)).astype(np.int32)
     feature = features[present].astype(np.int32)
+    n_splits = present.astype(np.int32) if features.ndim == 1 else present.sum(axis=1, dtype=np.int32)
     n = len(feature)
-    starts = offsets(np.full(n, room) if isinstance(room, int) else room[present])
-    n_steps = starts[-1]
+    starts = np.arange(n + 1) * room if isinstance(room, int) else offsets(room[present])
+    n_branches, fallback = np.zeros(len(features), np.int32), np.empty(len(features), np.int32)
+    missing, agreement, n_steps = np.empty(n, np.int32), np.empty(n), starts[-1]
+    fallback[:], missing[:], agreement[:] = UNDECIDED, UNDECIDED, 1
     return Splits(
-        offsets(n_splits)[:-1].astype(np.int32),
+        np.add.accumulate(n_splits, dtype=np.int32) - n_splits,
         n_splits,
-        np.zeros(len(features), np.int32),
-        np.full(len(features), UNDECIDED, np.int32),
+        n_branches,
+        fallback,
         feature,
         starts[:-1].astype(np.int32),
         np.zeros(n, np.int32),
-        np.full(n, UNDECIDED, np.int32),
+        missing,
         np.zeros(n, np.int32),
-        np.ones(n),
-        np.ones(n),
+        agreement,
+        agreement.copy(),
         np.zeros(n_steps),
         np.zeros(n_steps, np.int32),
         np.zeros(n_steps),

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trees.common.arrays import Bools, Ints
+from trees.common.arrays import Bools, Floats, Ints
 from trees.common.batch import SQUARES, Batch
+from trees.common.jit import kernel
 
 
 class Stop(IntEnum):
@@ -53,7 +54,7 @@ MEANINGS = {
 
 def also_stop(reasons: Ints, where: Bools, reason: Stop) -> Ints:
     """Give a reason to those of the nodes that have none yet."""
-    reasons[where & (reasons == 0)] = int(reason)
+    reasons[where & np.logical_not(reasons)] = int(reason)
     return reasons
 
 
@@ -64,13 +65,26 @@ class Limits(NamedTuple):
 
     def reasons(self, batch: Batch, classify: bool) -> Ints:
         """For each node, the first rule that makes it a leaf."""
-        size = batch.weight if self.by_weight else batch.stops - batch.starts
-        pure = batch.sums.max(axis=1) == batch.weight if classify else batch.sums[:, SQUARES] == 0
-        # From the last rule to the first, each overwriting those after it.
-        reasons = np.zeros(len(size), np.int8)
-        reasons[size < self.min_samples_split] = int(Stop.MIN_SAMPLES_SPLIT)
-        if self.max_depth is not None and batch.depth >= self.max_depth:
-            reasons[:] = int(Stop.MAX_DEPTH)
-        reasons[pure] = int(Stop.PURE)
-        reasons[batch.weight == 0] = int(Stop.EMPTY)
-        return reasons
+        size = batch.weight if self.by_weight else np.subtract(batch.stops, batch.starts, dtype=np.float64)
+        too_deep = self.max_depth is not None and bool(batch.depth >= self.max_depth)
+        return _reasons(batch.sums, batch.weight, classify, too_deep, size, float(self.min_samples_split))
+
+
+@kernel
+def _reasons(
+    sums: Floats, weight: Floats, classify: bool, too_deep: bool, size: Floats, least: float
+) -> Ints:
+    reasons = np.zeros(len(weight), np.int8)
+    for node in range(len(weight)):
+        pure = not classify and sums[node, SQUARES] == 0
+        for k in range(sums.shape[1] if classify else 0):
+            pure |= sums[node, k] == weight[node]
+        if weight[node] == 0:
+            reasons[node] = Stop.EMPTY.value
+        elif pure:
+            reasons[node] = Stop.PURE.value
+        elif too_deep:
+            reasons[node] = Stop.MAX_DEPTH.value
+        elif size[node] < least:
+            reasons[node] = Stop.MIN_SAMPLES_SPLIT.value
+    return reasons

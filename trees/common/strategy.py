@@ -64,7 +64,9 @@ class Strategy(ABC, Generic[Candidates]):
 
     def blank(self, batch: Batch, n_figures: int) -> Floats:
         """Figures for candidates, none of them on offer yet."""
-        return np.full((n_figures, len(self.table.features), len(batch.ids)), np.nan)
+        figures = np.empty((n_figures, len(self.table.features), len(batch.ids)))
+        figures.fill(np.nan)
+        return figures
 
 
 @kernel

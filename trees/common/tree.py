@@ -334,12 +334,12 @@ class Tree:
             missing=renumbered(splits.missing, owners),
             branch=renumbered(splits.branch, owners.repeat(splits.n_steps)),
         )
-        draft = replace(self, first_child=first_child, sums=sums, n_rows=n_rows, stop=stop, splits=splits)
-        return draft._take(np.flatnonzero(stays)).tidied()
+        draft = replace(self, sums=sums, n_rows=n_rows, stop=stop, splits=splits)
+        return draft._take(np.flatnonzero(stays), self.parent, self.depth, first_child[stays]).tidied()
 
     def draft(self) -> "Tree":
         """A copy that a pruner may alter in place. Only the stored arrays are valid until it is `tidied`."""
-        return self._take(np.arange(len(self)))
+        return self._take(np.arange(len(self)), self.parent, self.depth, self.first_child.copy())
 
     def make_leaf(self, where: Bools | int, reason: Stop) -> None:
         """Alter a draft."""
@@ -373,20 +373,13 @@ class Tree:
 
     def tidied(self) -> "Tree":
         """The nodes that can still be reached from the root, in level order."""
-        kept, parent, depth, first_child = _level_order(self.first_child, self.splits.n_branches)
-        return self._take(kept, parent=parent, depth=depth, first_child=first_child)
+        return self._take(*_level_order(self.first_child, self.splits.n_branches))
 
-    def _take(self, kept: Ints, **links: Ints) -> "Tree":
-        return replace(
-            self,
-            ids=self.ids[kept],
-            n_rows=self.n_rows[kept],
-            sums=self.sums[kept],
-            stop=self.stop[kept],
-            splits=take_nodes(self.splits, kept),
-            evidence={name: column[kept] for name, column in self.evidence.items()},
-            **(links or {"first_child": self.first_child[kept]}),  # type: ignore[arg-type]
-        )
+    def _take(self, kept: Ints, *links: Ints) -> "Tree":
+        """Some nodes, given their `parent`, `depth` and `first_child`."""
+        own = self.n_rows[kept], self.sums[kept], self.stop[kept], take_nodes(self.splits, kept)
+        evidence = {name: column[kept] for name, column in self.evidence.items()}
+        return Tree(self.schema, self.target, self.voting, self.ids[kept], *links, *own, evidence)
 
 
 @kernel

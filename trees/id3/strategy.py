@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from trees.common.arrays import Bools, Floats, Ints
-from trees.common.batch import Batch, n_cases
+from trees.common.batch import Batch
 from trees.common.binning import Levels, as_levels
 from trees.common.impurity import Criterion
 from trees.common.jit import kernel
@@ -39,7 +39,7 @@ class ID3(Strategy[Candidates]):
         out = Candidates(*self.blank(batch, 1))
         features = np.arange(len(self.is_binned))
         with calling(self.criterion):
-            _gains.across(features, n_cases(batch), self.criterion, batch, self.levels, self.min_leaf, out)
+            _gains.across(features, len(batch.rows), self.criterion, batch, self.levels, self.min_leaf, out)
         return out
 
     def choose(self, batch: Batch, candidates: Candidates) -> Choice:

@@ -10,14 +10,13 @@ LARGEST_SINGLE = float(np.finfo(np.float32).max)
 
 def survives_rounding(column: Floats) -> bool:
     """Whether a column neither overflows in single precision nor loses most of its distinct values."""
-    with np.errstate(over="ignore"):
-        rounded = column.astype(np.float32)
-    if np.isinf(rounded).sum() > np.isinf(column).sum():
+    values = np.sort(column)
+    values = values[: values.searchsorted(np.inf)][values.searchsorted(-np.inf, "right") :]  # the finite ones
+    if len(values) and max(-values[0], values[-1]) > LARGEST_SINGLE:
         return False
-    if np.array_equal(rounded, column, equal_nan=True):
-        return True
-    known = ~np.isnan(column)
-    return 2 * len(np.unique(rounded[known])) > len(np.unique(column[known]))
+    rounded = values.astype(np.float32)
+    n_steps, n_steps_left = (np.count_nonzero(each[1:] > each[:-1]) for each in (values, rounded))
+    return 2 * (n_steps_left + 1) > n_steps + 1
 
 
 @inline

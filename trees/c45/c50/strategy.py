@@ -17,7 +17,7 @@ from trees.c45.strategy import (
     two_way_information,
 )
 from trees.common.arrays import Bools, Floats, Ints
-from trees.common.batch import Batch, n_cases
+from trees.common.batch import Batch
 from trees.common.groupings import Groupings, place_of, room_to_group
 from trees.common.impurity import ClassCriterion, class_criterion
 from trees.common.jit import inline, kernel
@@ -107,14 +107,14 @@ class C50(Strategy[Candidates]):
         self._proposed = batch
         if self.cut_features.size:
             shared = self.criterion, batch, self.settings, node_totals(self.criterion, batch)
-            _cut_tests.across(self.cut_features, n_cases(batch), *shared, out)
+            _cut_tests.across(self.cut_features, len(batch.rows), *shared, out)
         return out
 
     def _test_levels(self, batch: Batch, only: Ints | None = None) -> tuple[Candidates, Groupings]:
         out = Candidates(*self.blank(batch, len(Candidates._fields)))
         groupings = room_to_group(self.table.n_levels * self.settings.grouped, batch, only)
         shared = self.criterion, batch, self.settings
-        _level_tests.across(self.level_features, n_cases(batch), *shared, out, groupings)
+        _level_tests.across(self.level_features, len(batch.rows), *shared, out, groupings)
         return out, groupings
 
     def floor(self, batch: Batch, candidates: Candidates) -> Floats:

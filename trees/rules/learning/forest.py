@@ -22,6 +22,7 @@ FEATURE_SHARE = 0.4  # of the features that offer a node a split, this many comp
 MOST_DRAWS = 10_000  # for one tree
 MOST_LEAVES = 3_000  # about; held to by a least size of leaf
 MOST_COUNTS = 150_000  # leaves times classes, likewise
+MOST_LEVELS_TRIED = 10  # in every subset; CART's 20 would take seconds at each of thousands of nodes
 N_SURROGATES = 3
 TREES_WORTH_COMPILING = 10  # the interpreter grows this many trees on a large table while numba compiles
 
@@ -31,7 +32,7 @@ class _RandomCART(CART):
 
     def __init__(self, table: Table, limits: Limits, random: np.random.RandomState) -> None:
         least_rows = 1 + table.n_rows // min(MOST_LEAVES, 1 + MOST_COUNTS // table.n_classes)
-        search = Search(least_rows, table.n_classes > 2, False)
+        search = Search(least_rows, table.n_classes > 2, False, most_levels_tried=MOST_LEVELS_TRIED)
         n_surrogates = N_SURROGATES if table.incomplete.any() else 0
         criterion = class_criterion("entropy", np.ones(table.n_classes), min(MOST_DRAWS, 2 * table.n_rows))
         super().__init__(table, limits, criterion, search, Voting(), -1.0, n_surrogates)
