@@ -95,4 +95,9 @@ def command(
 def _load(path: str, recipe: Recipe) -> Any:
     if recipe.full or recipe.parameters:
         raise click.UsageError("A saved model has its own parameters. Leave them out, or leave out --model.")
-    return trees.load_model(path)
+    model = trees.load_model(path)
+    if isinstance(model, trees.RuleClassifier):
+        raise click.UsageError(
+            f"{path} is a list of rules, with no tree to explain. `trees rules` prints it."
+        )
+    return model

@@ -56,7 +56,7 @@ class Sapling:
         self._depths += [batch.depth] * len(reasons)
         self._nodes.append((batch.parents, batch.stops - batch.starts, batch.sums, reasons))
         self.n_nodes += len(reasons)
-        return (reasons == 0).nonzero()[0]
+        return np.nonzero(reasons == 0)[0]
 
     def add_splits(self, batch: Batch, candidates: Any, choice: Choice, splits: Splits) -> None:
         reasons = (choice.features == NO_FEATURE) * np.int8(choice.reasons)

@@ -375,8 +375,8 @@ class Tree:
         """The nodes that can still be reached from the root, in level order."""
         return self._take(*_level_order(self.first_child, self.splits.n_branches))
 
-    def _take(self, kept: Ints, *links: Ints) -> "Tree":
-        """Some nodes, given their `parent`, `depth` and `first_child`."""
+    def _take(self, kept: Ints, parent: Ints, depth: Ints, first_child: Ints) -> "Tree":
+        links = parent, depth, first_child
         own = self.n_rows[kept], self.sums[kept], self.stop[kept], take_nodes(self.splits, kept)
         evidence = {name: column[kept] for name, column in self.evidence.items()}
         return Tree(self.schema, self.target, self.voting, self.ids[kept], *links, *own, evidence)

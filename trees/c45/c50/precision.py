@@ -16,7 +16,7 @@ def survives_rounding(column: Floats) -> bool:
         return False
     rounded = values.astype(np.float32)
     n_steps, n_steps_left = (np.count_nonzero(each[1:] > each[:-1]) for each in (values, rounded))
-    return 2 * (n_steps_left + 1) > n_steps + 1
+    return bool(2 * (n_steps_left + 1) > n_steps + 1)
 
 
 @inline
