@@ -376,10 +376,17 @@ class Tree:
         return self._take(*_level_order(self.first_child, self.splits.n_branches))
 
     def _take(self, kept: Ints, parent: Ints, depth: Ints, first_child: Ints) -> "Tree":
-        links = parent, depth, first_child
-        own = self.n_rows[kept], self.sums[kept], self.stop[kept], take_nodes(self.splits, kept)
+        nodes = (
+            self.ids[kept],
+            parent,
+            depth,
+            first_child,
+            self.n_rows[kept],
+            self.sums[kept],
+            self.stop[kept],
+        )
         evidence = {name: column[kept] for name, column in self.evidence.items()}
-        return Tree(self.schema, self.target, self.voting, self.ids[kept], *links, *own, evidence)
+        return Tree(self.schema, self.target, self.voting, *nodes, take_nodes(self.splits, kept), evidence)
 
 
 @kernel
