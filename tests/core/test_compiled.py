@@ -1,5 +1,8 @@
 """Compiled kernels give what the interpreter gives, and many threads what one gives."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -42,3 +45,30 @@ def test_the_way_a_kernel_runs_changes_nothing(family, monkeypatch):
             np.testing.assert_allclose(said[1], said[0], rtol=1e-12)
             assert threaded.tree_.to_frame().equals(compiled.tree_.to_frame())
             np.testing.assert_array_equal(said[2], said[1])
+
+
+INTERRUPTED = """
+import signal, threading
+import numpy as np
+from trees.common.batch import count_classes
+from trees.common.jobs import job
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cases = np.array([0, 10**6]), np.zeros(10**6, np.uint32), np.ones(10**6), 2
+count_classes(*cases)
+for _ in range(10):
+    try:
+        with job(0):
+            threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+            while True:
+                count_classes(*cases)
+    except KeyboardInterrupt:
+        print("stopped")
+assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+"""
+
+
+def test_ctrl_c_during_a_kernel_is_a_keyboard_interrupt(monkeypatch):
+    monkeypatch.setenv("TREES_COMPILE", "always")
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout.split()) == (0, ["stopped"] * 10), done.stderr

@@ -21,7 +21,8 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from trees.common.arrays import Ints
-from trees.common.jobs import current_job, in_pieces
+from trees.common.interrupts import release_interrupt
+from trees.common.jobs import current_job, in_job, in_pieces, job
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -201,7 +202,11 @@ class Kernel(Generic[P, R]):
         functools.update_wrapper(self, function)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if not in_job():
+            with job(0):  # which makes Ctrl-C safe
+                return self(*args, **kwargs)
         result: R = self._runner(args)(*args, **kwargs)
+        release_interrupt()
         return result
 
     def across(self, items: Ints, cost: int, *args: Any) -> None:
@@ -214,15 +219,15 @@ class Kernel(Generic[P, R]):
             in_pieces(lambda piece: run(items[piece], *args), len(items), cost)
 
     def _runner(self, args: tuple[Any, ...]) -> Callable[..., Any]:
-        job = current_job()
-        if not job.may_compile:
+        size, _, may_compile = current_job()
+        if not may_compile:
             return self._interpret
         # What tells the variants apart. numba itself still checks the arrays inside the named tuples.
         key = tuple([(a.dtype, a.flags.num & _LAYOUT) if type(a) is np.ndarray else type(a) for a in args])
         variant = self._variants.get(key)
         if variant is not None and variant.in_use:
             return variant.run  # type: ignore[no-any-return]
-        needed = compiles(job.size) or self._seconds_interpreted > WORTH_COMPILING
+        needed = compiles(size) or self._seconds_interpreted > WORTH_COMPILING
         if not (needed or _seconds_interpreted > WORTH_LOADING):
             return self._interpret
         with _lock:

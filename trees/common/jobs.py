@@ -4,11 +4,13 @@ import functools
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from typing import NamedTuple
 
 import joblib
+
+from trees.common.interrupts import safe_interrupts
 
 WORTH_A_THREAD = 20_000  # rows visited; waking a thread takes about as long as that
 LARGEST_PIECE = 4_000_000  # rows visited; Ctrl-C is noticed between pieces
@@ -23,6 +25,10 @@ class Job(NamedTuple):
 _job: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
+def in_job() -> bool:
+    return _job.get() is not None
+
+
 def current_job() -> Job:
     return _job.get() or Job(may_compile=os.environ.get("TREES_COMPILE") != "never")
 
@@ -32,11 +38,12 @@ def job(size: float, n_jobs: int | None = None, may_compile: bool = True) -> Ite
     """Tell the kernels called inside how large the whole job is, and how many threads it may use."""
     outer = current_job()
     n_jobs = outer.n_jobs if n_jobs is None else n_jobs
-    token = _job.set(Job(max(size, outer.size), n_jobs, may_compile and outer.may_compile))
-    try:
-        yield
-    finally:
-        _job.reset(token)
+    with nullcontext() if in_job() else safe_interrupts():
+        token = _job.set(Job(max(size, outer.size), n_jobs, may_compile and outer.may_compile))
+        try:
+            yield
+        finally:
+            _job.reset(token)
 
 
 @functools.cache
