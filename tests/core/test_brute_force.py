@@ -143,8 +143,9 @@ def test_tails_against_scipy(df):
         statistic = stats.chi2.isf(p, df)
         assert log_chi2_tail(statistic, df) == approx(stats.chi2.logsf(statistic, df), rel=1e-9)
         for within in (1, 2.5, 30, 10_000):
-            expected = stats.f.logsf(statistic / df, df, within)
-            assert log_f_tail(statistic / df, df, within) == approx(expected, rel=1e-8, abs=1e-9)
+            below = stats.f.cdf(statistic / df, df, within)  # near 0 it has more digits than 1 − sf
+            expected = np.log1p(-below) if below < 0.5 else stats.f.logsf(statistic / df, df, within)
+            assert log_f_tail(statistic / df, df, within) == approx(expected, rel=1e-8)
 
 
 @pytest.mark.parametrize("statistic", [2e3, 1e5, 1e9])

@@ -245,27 +245,46 @@ def _branch_of_first(
     return 0 if first_total / first_weight < rest_total / rest_weight else 1
 
 
+@inline
+def _n_up_to(value: float, column: Floats, rows: Ints, order: Ints) -> int:
+    """How many of some ordered cases have at most this value, by bisection."""
+    low, high = 0, len(order)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if column[rows[order[middle]]] <= value else (low, middle)
+    return low
+
+
+@inline
+def _sum_cases(criterion: Criterion, batch: Batch, cases: Ints, out: Floats) -> float:
+    for k in range(len(out)):
+        out[k] = 0.0
+    weight = 0.0
+    for case in cases:
+        weight += criterion.add(out, batch.y[case], batch.weights[case])
+    return weight
+
+
 @kernel
 def write_cuts(
     criterion: Criterion, batch: Batch, search: Search, candidates: Candidates, splits: Splits
 ) -> None:
     """Write the primary splits that are cuts."""
-    sums, weight = np.zeros((2, criterion.n_sums())), np.zeros(2)
+    below, above = np.zeros(criterion.n_sums()), np.zeros(criterion.n_sums())
     for node in range(len(batch.ids)):
         split = splits.first[node]
         if splits.n_splits[node] == 0 or batch.order_of[splits.feature[split]] < 0:
             continue
         feature = splits.feature[split]
         column, low = batch.values[feature], candidates.low[feature, node]
-        for k in range(sums.shape[1]):
-            sums[0, k] = sums[1, k] = 0.0
-        weight[0] = weight[1] = 0.0
-        for case in range(batch.starts[node], batch.stops[node]):
-            x = column[batch.rows[case]]
-            if not math.isnan(x):
-                side = int(x > low)
-                weight[side] += criterion.add(sums[side], batch.y[case], batch.weights[case])
-        branch = _branch_of_first(search, sums[0], weight[0], sums[1], weight[1])
+        order = batch.order[batch.order_of[feature]][batch.starts[node] : batch.stops[node]]
+        n_below, n_known = (
+            _n_up_to(low, column, batch.rows, order),
+            _n_up_to(math.inf, column, batch.rows, order),
+        )
+        weight_below = _sum_cases(criterion, batch, order[:n_below], below)
+        weight_above = _sum_cases(criterion, batch, order[n_below:n_known], above)
+        branch = _branch_of_first(search, below, weight_below, above, weight_above)
         set_midpoint_cut(splits, split, low, candidates.high[feature, node], branch)
 
 

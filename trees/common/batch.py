@@ -169,10 +169,9 @@ def _regroup(places: Ints, batch: Batch, children: Batch, links: Ints, out: Ints
         for node in range(len(batch.ids)):
             for line in batch.order[place][batch.starts[node] : batch.stops[node]]:
                 while True:
-                    child = links[line, CHILD]
-                    regrouped[filled[child]] = links[line, CASE]
-                    filled[child] += 1
-                    line = links[line, NEXT]
+                    child, case, line = links[line, CHILD], links[line, CASE], links[line, NEXT]
+                    at = filled[child]
+                    filled[child], regrouped[at] = at + 1, case
                     if line == 0:
                         break
         row = out[place]

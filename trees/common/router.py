@@ -101,6 +101,9 @@ def _route(
     if len(sizes) == 0:
         return
     n_shared, decided = 0, 0.0
+    column = values[splits.feature[splits.first[node]]]
+    for case in range(len(rows)):  # a loop that does nothing else brings the values into the cache together
+        branches[case] = column[rows[case]] > 0
     for case in range(len(rows)):
         branches[case] = branch_of(splits, node, values, rows[case])
     for case, branch in enumerate(branches):

@@ -102,8 +102,9 @@ def best_cut(
         block = known[start : min(start + BLOCK, n_cuts) + 1]
         _fetch(batch, column, block, rule.in_single_precision, scan)
         for i in range(len(block) - 1):
-            weight_below += criterion.add(below, y[i], weights[i])
-            criterion.add(above, y[i], -weights[i])
+            target, moved = y[i], weights[i]
+            weight_below += criterion.add(below, target, moved)
+            criterion.add(above, target, -moved)
             weight_above = weight - weight_below
             if (
                 x[i] + rule.gap < x[i + 1]
