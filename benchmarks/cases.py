@@ -43,7 +43,7 @@ def cart(y, **parameters):
 
 
 def full_cart(y, **parameters):
-    return type(cart(y)).full(max_surrogates=0, **parameters)
+    return type(cart(y)).full(**{"max_surrogates": 0} | parameters)
 
 
 def aim(ratio=ELSEWHERE, **timers):
@@ -101,6 +101,7 @@ SHAPES = {
     "10% missing": {"missing": 0.1},
     "weights": {"weights": True},
 }
+INCOMPLETE = {"10% missing", "soybean"}  # without surrogates, rows stay behind and the tree is smaller
 TOO_SLOW_FOR_QUINLAN = {"1,000,000 rows"}  # J48 and C5.0 take many minutes
 
 
@@ -112,7 +113,8 @@ def shapes(reference):
             name: partial(recorded, reference, name) for name in ("churn", "attrition", "credit_g", "soybean")
         }
     for name, table in tables.items():
-        yield Case(f"{name}: CART, full tree", table, FULL, aim(sklearn=SKLEARN, YDF=peers.ydf))
+        full = fit(partial(full_cart, max_surrogates=5)) if name in INCOMPLETE else FULL
+        yield Case(f"{name}: CART, full tree", table, full, aim(sklearn=SKLEARN, YDF=peers.ydf))
         yield Case(f"{name}: CART, defaults", table, DEFAULT, aim(rpart=RPART))
         if name != "regression" and name not in TOO_SLOW_FOR_QUINLAN:
             yield Case(f"{name}: C4.5", table, C45, aim(J48=J48))

@@ -22,9 +22,10 @@ def timed(model, X, y):
     return time.perf_counter() - began
 """
 COMPILING = """
-X, y = trees.datasets.load("churn")
-print(timed(trees.{}Classifier(), X, y))
+X, y = {1}
+print(timed(trees.{0}Classifier(), X, y))
 """
+TABLES = ["synthetic(5000)[:2]", "trees.datasets.load('churn')"]  # numbers alone; numbers and levels
 SCALE = """
 import signal, threading, tracemalloc
 model = trees.{}
@@ -70,8 +71,11 @@ def report():
     )
     print(f"| `trees --help` | {cold('-m', 'trees', '--help')[0]:.2f} s | 0.3 s |")
     for name in ALGORITHMS:
-        seconds = float(cold("-c", SETUP + COMPILING.format(name), runs=1)[1])
-        print(f"| compile {name}, on churn's numbers and levels | {seconds:.1f} s | 15 s |", flush=True)
+        plain, mixed = (float(cold("-c", SETUP + COMPILING.format(name, each), runs=1)[1]) for each in TABLES)
+        print(
+            f"| compile {name}: numbers; numbers and levels | {plain:.1f} s; {mixed:.1f} s | 15 s |",
+            flush=True,
+        )
 
     print("\n| 1,000,000 × 20 | Time | Over 100,000 (15×) | Memory over input (2×) | Ctrl-C (1 s) |")
     print("|---" * 5 + "|")

@@ -136,16 +136,10 @@ def _compiled_helper(function: Callable[..., Any]) -> Any:
 
 
 @functools.cache
-def _digest(folder: Path) -> bytes:
+def _digest() -> bytes:
     """A digest of the sources that hold kernels: numba's cache misses an edit to a callee in another file."""
-    sources = (path.read_bytes() for path in sorted(folder.glob("*.py")))
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
     return hashlib.sha256(b"".join(source for source in sources if b"common.jit" in source)).digest()
-
-
-def _folders_drawn_on(folder: Path) -> list[Path]:
-    """A kernel calls functions of its own package, of those that enclose it, and of this one."""
-    common = Path(__file__).parent
-    return [common, folder, *(parent for parent in folder.parents if common.parent in parent.parents)]
 
 
 @functools.cache
@@ -164,10 +158,9 @@ class _Variant:
             _unregistered.pop(0)()
         self.types = tuple(map(numba.typeof, args))
         signature = str([*map(type, args), *self.types]).encode()
-        sources = b"".join(map(_digest, _folders_drawn_on(Path(function.__code__.co_filename).parent)))
         # A cache file to itself: processes that add different variants to one file can mix them up.
         twin = _for_numba(function)
-        twin.__qualname__ += "_" + hashlib.sha256(signature + sources).hexdigest()[:12]
+        twin.__qualname__ += "_" + hashlib.sha256(signature + _digest()).hexdigest()[:12]
         # What a user's class does can change between runs without the cache knowing.
         ours = all(type(arg).__module__.startswith("trees.") for arg in args if hasattr(arg, "_fields"))
         try:

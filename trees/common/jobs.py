@@ -12,7 +12,7 @@ import joblib
 
 from trees.common.interrupts import safe_interrupts
 
-WORTH_A_THREAD = 20_000  # rows visited; waking a thread takes about as long as that
+WORTH_A_THREAD = 40_000  # rows visited; waking a thread takes about as long as that
 LARGEST_PIECE = 4_000_000  # rows visited; Ctrl-C is noticed between pieces
 
 

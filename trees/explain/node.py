@@ -264,7 +264,7 @@ def candidates_frame(scored: Scored, features: list[str]) -> pd.DataFrame:
     """A row for each feature at each node, node by node."""
     columns: dict[str, Any] = {"feature": features * len(scored.chosen)}
     for name, figure in scored.candidates._asdict().items():
-        if name == "offer":  # a plug-in strategy's bookkeeping
+        if name in ("offer", "heaviest"):  # the bookkeeping of a plug-in strategy, and of CHAID
             continue
         if name.startswith("log_"):
             columns[name.removeprefix("log_")] = np.exp(np.minimum(figure.T.ravel(), 0))
