@@ -10,9 +10,7 @@ from sklearn.model_selection import PredefinedSplit
 
 import trees
 
-_BESIDE = Path(__file__).resolve().parents[2] / "shared" / "reference"
-_SELECTION = Path(__file__).parent / "reference"
-ROOT = Path(os.environ.get("TREES_REFERENCE") or (_BESIDE if _BESIDE.is_dir() else _SELECTION))
+ROOT = Path(os.environ.get("TREES_REFERENCE") or Path(__file__).parent / "reference")
 
 CASES = {
     f"{path.parent.name}/{path.stem}": json.loads(path.read_text("utf-8"))

@@ -160,7 +160,7 @@ def _encode_column(feature: Feature, column: pd.Series) -> Floats:
 
 
 def _all_plain_numbers(frame: pd.DataFrame) -> bool:
-    return all(not _is_extension(dtype) and dtype.kind in "fiu" for dtype in set(frame.dtypes.tolist()))
+    return all(not _is_extension(dtype) and dtype.kind in "fiu" for dtype in frame.dtypes.tolist())
 
 
 def _frozen(values: Floats) -> Floats:
