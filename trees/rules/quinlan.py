@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import stats
 
 from trees.common.arrays import Bools, Floats, Ints
 from trees.common.condition import Condition
@@ -135,7 +135,7 @@ def exception_bits(total: float, covered: float, false_positives: float, false_n
 
 
 def _log_factorial(k: int) -> float:
-    return float(special.gammaln(k + 1)) / math.log(2)
+    return math.lgamma(k + 1) / math.log(2)
 
 
 @dataclass
@@ -151,7 +151,8 @@ class _Subset:
         self._times_covered = np.zeros(self.table.n_rows, np.int32)
         self._of_class = self.table.weights * (self.table.y == self.rules[0].code)
         self._total, self._class_total = self.table.weights.sum(), self._of_class.sum()
-        self._covered = self._right = 0.0
+        self._covered = self._right = self._bits = 0.0
+        self._n_chosen = 0
 
     def flip(self, i: int) -> None:
         """Add a rule, or take it out."""
@@ -160,11 +161,13 @@ class _Subset:
         times = self._times_covered.take(rows)
         changed = rows[times == (step < 0)]
         self._times_covered[rows] = times + step
+        self._n_chosen += step
+        self._bits += step * float(self.bits[i])
         self._covered += step * self.table.weights.take(changed).sum()
         self._right += step * self._of_class.take(changed).sum()
 
     def cost(self) -> float:
-        theory = float(self.bits @ self.chosen) - _log_factorial(int(self.chosen.sum()))
+        theory = self._bits - _log_factorial(self._n_chosen)
         errors = self._covered - self._right, self._class_total - self._right
         return THEORY_WEIGHT * theory + exception_bits(self._total, self._covered, *errors)
 
