@@ -85,7 +85,8 @@ def headline():
             predict(partial(full_cart, **limit), n_rows),
             aim(ratio, sklearn=theirs),
         )
-    for name, ours in {"CART": DEFAULT, "CART, full": FULL, "C4.5": C45, "ID3": ID3, "CHAID": CHAID}.items():
+    on_iris = {"CART": DEFAULT, "CART, full": FULL, "C4.5": C45, "C5.0": C50, "ID3": ID3, "CHAID": CHAID}
+    for name, ours in on_iris.items():
         yield Case(f"iris, {name}", iris, ours, aim(1, sklearn=SKLEARN))
 
 
