@@ -10,7 +10,6 @@ from trees.common.jit import inline
 CONVERGED = 1e-15
 MOST_TERMS = 100_000
 TINY = 1e-300  # stands in for a denominator of 0
-ERFC_UNDERFLOWS = 700  # erfc(√x) is about exp(−x)
 
 
 @inline
@@ -26,8 +25,6 @@ def log_chi2_tail(statistic: float, df: float) -> float:
     if statistic <= 0:
         return 0.0
     a, x = df / 2, statistic / 2
-    if df == 1 and x < ERFC_UNDERFLOWS:  # a normal tail, as in every merge under two classes
-        return math.log(math.erfc(math.sqrt(x)))
     log_factor = a * math.log(x) - x - math.lgamma(a)
     if x < a + 1:
         total = term = 1 / a
